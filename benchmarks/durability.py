@@ -18,7 +18,7 @@ import orjson
 
 from benchmarks.endpoint import EVAL, serving, sum_cases
 from benchmarks.measure import print_table
-from skills_eval.core.errors import InputError
+from skills_eval.model.errors import InputError
 from skills_eval.store.runs import Store, read_run
 
 CASES = 200

@@ -9,10 +9,10 @@ from pathlib import Path
 import orjson
 
 from benchmarks.measure import print_table
-from skills_eval.checks.builtin import CHECKS
-from skills_eval.checks.text_checks import FinalNumber
-from skills_eval.core.check import Check
-from skills_eval.core.conversation import Message, Transcript
+from skills_eval.grading.checks.builtin import CHECKS
+from skills_eval.grading.checks.text import FinalNumber
+from skills_eval.model.check import Check
+from skills_eval.model.transcript import Message, Transcript
 
 Labelled = tuple[Check, str, bool]  # a check, a reply, and whether the label says that it passes
 

@@ -16,10 +16,10 @@ from benchmarks.simulation import (
     difficulty,
     mode_plan,
 )
-from skills_eval.core.evidence import Measurement
-from skills_eval.core.run import MODES, Mode
+from skills_eval.inputs.settings.scoring import LatencyScale
+from skills_eval.model.evidence import Measurement
+from skills_eval.model.run import MODES, Mode
 from skills_eval.scoring.blend import Scores, score_run
-from skills_eval.settings.scoring import LatencyScale
 
 TRUE_SCORES = (5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95)
 _SCALE = LatencyScale(**CONFIG["latency"])

@@ -15,7 +15,7 @@ from benchmarks.simulation import (
     difficulty,
     mode_plan,
 )
-from skills_eval.core.run import MODES, Mode
+from skills_eval.model.run import MODES, Mode
 from skills_eval.scoring.blend import score_run
 
 Agent = Callable[[Random, Planned], float]  # its chance of passing a task

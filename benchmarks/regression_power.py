@@ -22,7 +22,7 @@ from benchmarks.simulation import (
     plan,
     unscored_run,
 )
-from skills_eval.core.run import FORMAT, MODES, HistoryLine, Mode, Run
+from skills_eval.model.run import FORMAT, MODES, HistoryLine, Mode, Run
 from skills_eval.scoring.blend import score_run
 from skills_eval.scoring.compare import compare
 from skills_eval.scoring.trend import series

@@ -13,17 +13,17 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.measure import print_table
-from skills_eval.core.agent import Agent, Reply, Request
-from skills_eval.core.conversation import Message
-from skills_eval.core.digest import digest
-from skills_eval.core.dimension import LEVELS
-from skills_eval.core.errors import TrialSkipped
-from skills_eval.core.run import TaskResult
-from skills_eval.core.text import LANGUAGES, Lang
-from skills_eval.engine.trial import Stage, Trial, converse
-from skills_eval.evaluation.setup import prepare
-from skills_eval.settings.options import Options
-from skills_eval.suites.generated import fixed_task
+from skills_eval.common.digest import digest
+from skills_eval.common.text import LANGUAGES, Lang
+from skills_eval.inputs.settings.options import Options
+from skills_eval.model.agent import Agent, Reply, Request
+from skills_eval.model.dimension import LEVELS
+from skills_eval.model.errors import TrialSkipped
+from skills_eval.model.run import TaskResult
+from skills_eval.model.transcript import Message
+from skills_eval.run.generated import fixed_task
+from skills_eval.run.setup import prepare
+from skills_eval.run.trial import Stage, Trial, converse
 
 PAGE = 12_000  # characters printed at a time
 

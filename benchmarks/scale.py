@@ -17,7 +17,7 @@ from benchmarks import endpoint
 from benchmarks.measure import Cost, machine, print_table, take_turns
 from benchmarks.scale_inputs import SUITE_FORMATS, Cases, StoredRuns, Team, Workspace
 from skills_eval.cli.arguments import FORMATS
-from skills_eval.settings.workspace import named_workspace
+from skills_eval.inputs.settings.workspace import named_workspace
 
 _NOISE_SECONDS, _NOISE_MB = 0.1, 4  # a smaller difference is not divided by
 _WORSE_THAN_LINEAR = 15

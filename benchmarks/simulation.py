@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cache
 from random import Random
 
-from skills_eval.core.dimension import Dimension, Draw, Family
-from skills_eval.core.paths import CONFIG_DIR
-from skills_eval.core.run import FORMAT, Breakdown, DimensionScore, Mode, Run, Summary, TaskResult
-from skills_eval.core.tasks import Dialogue, Kind
-from skills_eval.core.verdict import PASSED
+from skills_eval.common.paths import CONFIG_DIR
+from skills_eval.model.dimension import Dimension, Draw, Family
+from skills_eval.model.run import FORMAT, Breakdown, DimensionScore, Mode, Run, Summary, TaskResult
+from skills_eval.model.task import Dialogue, Kind
+from skills_eval.model.verdict import PASSED
+from skills_eval.run.generated import probes, slots
 from skills_eval.scoring.blend import RESPONSIVENESS
-from skills_eval.suites.generated import probes, slots
 
 CONFIG = json.loads((CONFIG_DIR / "config.json").read_text(encoding="utf-8"))
 WEIGHTS: dict[str, float] = CONFIG["dimension_weights"]

@@ -7,17 +7,17 @@ from collections.abc import Callable, Iterator
 from itertools import product
 
 from benchmarks.measure import print_table
-from skills_eval.core.agent import Agent, Reply, Request
-from skills_eval.core.conversation import Message
-from skills_eval.core.digest import digest
-from skills_eval.core.dimension import LEVELS, Family
-from skills_eval.core.text import LANGUAGES, Lang
-from skills_eval.engine.dialogue import rehearse
-from skills_eval.evaluation.listener import Listener
-from skills_eval.evaluation.pipeline import Evaluation
-from skills_eval.evaluation.setup import prepare
-from skills_eval.registry import Registry
-from skills_eval.settings.options import Options
+from skills_eval.common.digest import digest
+from skills_eval.common.text import LANGUAGES, Lang
+from skills_eval.inputs.settings.options import Options
+from skills_eval.model.agent import Agent, Reply, Request
+from skills_eval.model.dimension import LEVELS, Family
+from skills_eval.model.transcript import Message
+from skills_eval.plugins.registry import Registry
+from skills_eval.run.dialogue import rehearse
+from skills_eval.run.listener import Listener
+from skills_eval.run.pipeline import Evaluation
+from skills_eval.run.setup import prepare
 
 Habit = Callable[[str, Lang], str]
 _CANDIDATE = re.compile(r"[A-Za-z]+-\w+|\b[A-Z][a-z]+|\d+(?:\.\d+)?|[\u4e00-\u9fff]{2}")

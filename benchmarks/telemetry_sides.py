@@ -18,8 +18,8 @@ when = datetime.fromisoformat
 
 
 def ours(form: str, folder: Path, start: datetime) -> Evidence:
-    from skills_eval.core.evidence import Source, Window
-    from skills_eval.settings.scoring import LatencyScale
+    from skills_eval.inputs.settings.scoring import LatencyScale
+    from skills_eval.model.evidence import Source, Window
     from skills_eval.telemetry.collect import collect
 
     kind = {"latency": "workspace", "log": "workspace", "claude": "claude-code"}.get(form)

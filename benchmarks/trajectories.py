@@ -15,9 +15,9 @@ import msgspec
 import orjson
 
 from benchmarks.measure import print_table
-from skills_eval.checks.tool_checks import ToolCalls
-from skills_eval.core.conversation import ToolCall, Transcript
-from skills_eval.core.message_formats import read_messages
+from skills_eval.grading.checks.tools import ToolCalls
+from skills_eval.model.message_formats import read_messages
+from skills_eval.model.transcript import ToolCall, Transcript
 
 MODES = {"exact": "strict", "any_order": "superset", "subset": "subset"}  # ours: theirs
 ARGUMENTS = {"exact": "exact", "ignore": "ignore", "subset": "superset"}

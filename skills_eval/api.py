@@ -4,11 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from skills_eval.core.run import Run
-from skills_eval.evaluation.listener import Listener
-from skills_eval.evaluation.pipeline import Evaluation
-from skills_eval.evaluation.setup import prepare
-from skills_eval.settings.options import Options
+from skills_eval.inputs.settings.options import Options
+from skills_eval.model.run import Run
+from skills_eval.run.listener import Listener
+from skills_eval.run.pipeline import Evaluation
+from skills_eval.run.setup import prepare
 
 _FAILURES_SHOWN = 20
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import msgspec
 
-from skills_eval.checks.builtin import CHECKS
-from skills_eval.core.paths import CONFIG_DIR
-from skills_eval.core.run import Run, encode_json
-from skills_eval.settings.model import Settings
-from skills_eval.suites.format import Case, Command, Generated, Suite
+from skills_eval.common.paths import CONFIG_DIR
+from skills_eval.grading.checks.builtin import CHECKS
+from skills_eval.inputs.settings.model import Settings
+from skills_eval.inputs.suites.format import Case, Command, Generated, Suite
+from skills_eval.model.run import Run, encode_json
 from skills_eval.team.config import ConfigFile
 
 Schema = dict[str, Any]

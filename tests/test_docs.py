@@ -9,9 +9,9 @@ import pytest
 import yaml
 
 from skills_eval.cli.arguments import build_parser
-from skills_eval.core.paths import SKILL_ROOT
-from skills_eval.registry import Registry
-from skills_eval.settings.load import settings_documents
+from skills_eval.common.paths import SKILL_ROOT
+from skills_eval.inputs.settings.load import settings_documents
+from skills_eval.plugins.registry import Registry
 
 PAGES = sorted([*SKILL_ROOT.glob("*.md"), *SKILL_ROOT.glob("docs/*.md")])
 FILES = {

@@ -8,9 +8,9 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[2]))  # for a run outside the sandbox
 
-from skills_eval.core.paths import RESULTS_DIR, SKILL_ROOT
-from skills_eval.core.text import Text as Text
-from skills_eval.core.text import render
+from skills_eval.common.paths import RESULTS_DIR, SKILL_ROOT
+from skills_eval.common.text import Text as Text
+from skills_eval.common.text import render
 
 Problem = Text | str | None
 
@@ -24,7 +24,7 @@ class NothingToExamine(Exception):
 
 def is_this_skill(folder: Path) -> bool:
     """Any copy of it, too: an empty workspace must not earn a score from our files."""
-    return folder.resolve() == SKILL_ROOT or os.access(folder / "skills_eval/hookspecs.py", os.F_OK)
+    return folder.resolve() == SKILL_ROOT or os.access(folder / "skills_eval/api.py", os.F_OK)
 
 
 def files_in(*folders: str) -> Iterator[Path]:
@@ -67,16 +67,18 @@ def report(paths: Iterable[Path], examine: Callable[[Path], Problem]) -> None:
         except (NothingToExamine, OSError):
             continue  # a file that cannot be read from here is not known to be broken
     broken = [
-        Text("sandbox.file_problem", file=path, problem=problem)
+        Text("environments.file_problem", file=path, problem=problem)
         for path, problem in problems.items()
         if problem
     ]
     total = len(problems)
     if broken:
         named = [*broken[:_MAX_NAMED], *["…"] * (len(broken) > _MAX_NAMED)]
-        details = Text("sandbox.files_broken", broken=len(broken), total=total, named=named)
+        details = Text("environments.files_broken", broken=len(broken), total=total, named=named)
     else:
-        details = Text("sandbox.files_sound" if total else "sandbox.files_none", total=total)
+        details = Text(
+            "environments.files_sound" if total else "environments.files_none", total=total
+        )
     result = {
         "score": (total - len(broken)) / total if total else None,
         "details": render(details, "en"),

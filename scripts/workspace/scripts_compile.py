@@ -10,7 +10,7 @@ def examine(script: Path) -> Problem:
     try:
         compile(read(script), script, "exec", dont_inherit=True)
     except SyntaxError as error:
-        return Text("sandbox.at_line", line=error.lineno or 1, problem=error.msg)
+        return Text("environments.at_line", line=error.lineno or 1, problem=error.msg)
     except (ValueError, RecursionError, MemoryError) as error:
         return str(error) or type(error).__name__
     return None

@@ -28,15 +28,15 @@ def _has_description(front_matter: str) -> bool:
 
 def examine(manifest: Path) -> Problem:
     if not manifest.resolve().is_relative_to(Path.cwd()):
-        return Text("sandbox.skill_linked_out")
+        return Text("environments.skill_linked_out")
     if not manifest.with_name("SKILL.md").exists():
-        return Text("sandbox.skill_misnamed")
+        return Text("environments.skill_misnamed")
     if manifest.stat().st_size > _MAX_BYTES:
-        return Text("sandbox.skill_too_large", limit=_MAX_BYTES)
+        return Text("environments.skill_too_large", limit=_MAX_BYTES)
     text = read(manifest).decode("utf-8-sig", "replace").replace("\r\n", "\n")
     if not (front_matter := _FRONT_MATTER.match(text)):
-        return Text("sandbox.skill_no_front_matter")
-    return None if _has_description(front_matter[1]) else Text("sandbox.skill_no_description")
+        return Text("environments.skill_no_front_matter")
+    return None if _has_description(front_matter[1]) else Text("environments.skill_no_description")
 
 
 if __name__ == "__main__":

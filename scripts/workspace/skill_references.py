@@ -32,7 +32,7 @@ def examine(manifest: Path) -> Problem:
         for name in references
         if not os.access(manifest.parent / name, os.F_OK) and not os.access(name, os.F_OK)
     ]
-    return Text("sandbox.skill_missing_files", files=missing[:5]) if missing else None
+    return Text("environments.skill_missing_files", files=missing[:5]) if missing else None
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ def _problem(data: bytes, first_line: int = 1) -> Problem:
     try:
         json.loads(data.decode(json.detect_encoding(data), "replace"), object_hook=bool)
     except json.JSONDecodeError as error:
-        return Text("sandbox.at_line", line=first_line + error.lineno - 1, problem=error.msg)
+        return Text("environments.at_line", line=first_line + error.lineno - 1, problem=error.msg)
     except (ValueError, RecursionError) as error:
         return str(error)
     return None

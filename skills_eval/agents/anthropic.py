@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from skills_eval.agents.chat_api import ChatApiAgent, Provider
-from skills_eval.core.agent import Agent, Reply, Request
-from skills_eval.core.conversation import Message, Usage
-from skills_eval.core.message_formats import read_messages
-from skills_eval.settings.agent import AgentSettings
-from skills_eval.settings.model import Settings
+from skills_eval.inputs.settings.agent import AgentSettings
+from skills_eval.inputs.settings.model import Settings
+from skills_eval.model.agent import Agent, Reply, Request
+from skills_eval.model.message_formats import read_messages
+from skills_eval.model.transcript import Message, Usage
 
 DEFAULT_MAX_TOKENS = 8192  # the API requires a limit; `parameters.max_tokens` replaces it
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")

@@ -10,12 +10,12 @@ from urllib.parse import urlsplit, urlunsplit
 
 from skills_eval.agents.http import Endpoint, Rejected, public_address
 from skills_eval.agents.text_tools import ToolsRejected
-from skills_eval.core.agent import Agent, Reply, Request
-from skills_eval.core.conversation import Message
-from skills_eval.core.errors import AgentUnavailable, InputError, TrialError
-from skills_eval.core.secrets import remember
-from skills_eval.core.text import Text, clip
-from skills_eval.settings.agent import AgentSettings
+from skills_eval.common.secrets import remember
+from skills_eval.common.text import Text, clip
+from skills_eval.inputs.settings.agent import AgentSettings
+from skills_eval.model.agent import Agent, Reply, Request
+from skills_eval.model.errors import AgentUnavailable, InputError, TrialError
+from skills_eval.model.transcript import Message
 
 _KEYS_BY_HOST = {
     "api.openai.com": "OPENAI_API_KEY",
@@ -72,12 +72,12 @@ def understanding(response: dict[str, Any]) -> Iterator[None]:
     try:
         yield
     except (LookupError, TypeError, ValueError, AttributeError):
-        raise TrialError(Text("engine.not_a_reply", problem=clip(str(response)))) from None
+        raise TrialError(Text("agents.not_a_reply", problem=clip(str(response)))) from None
 
 
 class ChatApiAgent(Agent):
     provider: ClassVar[Provider]
-    remote = True
+    calls_visible = True
 
     def __init__(self, model: str, settings: AgentSettings) -> None:
         if not model:

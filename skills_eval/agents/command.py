@@ -9,16 +9,16 @@ from pathlib import Path
 
 from skills_eval.agents.consent import require_consent
 from skills_eval.agents.outages import raise_if_outage
-from skills_eval.core.agent import Agent, Reply, Request
-from skills_eval.core.conversation import Message
-from skills_eval.core.errors import AgentUnavailable, InputError, RunStopped
-from skills_eval.core.tasks import AgentTask
-from skills_eval.sandbox.box import scratch_folder
-from skills_eval.sandbox.denials import raise_for_failure
-from skills_eval.sandbox.process import Limits, run_process
-from skills_eval.settings.agent import AgentSettings
-from skills_eval.settings.model import Settings
-from skills_eval.settings.sandbox import SandboxSettings
+from skills_eval.environments.sandbox.box import scratch_folder
+from skills_eval.environments.sandbox.denials import raise_for_failure
+from skills_eval.environments.sandbox.process import Limits, run_process
+from skills_eval.inputs.settings.agent import AgentSettings
+from skills_eval.inputs.settings.model import Settings
+from skills_eval.inputs.settings.sandbox import SandboxSettings
+from skills_eval.model.agent import Agent, Reply, Request
+from skills_eval.model.errors import AgentUnavailable, InputError, RunStopped
+from skills_eval.model.task import AgentTask
+from skills_eval.model.transcript import Message
 
 
 class CommandAgent(Agent):

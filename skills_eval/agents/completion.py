@@ -2,9 +2,9 @@
 
 from typing import Any, Literal
 
-from skills_eval.core.agent import Reply
-from skills_eval.core.conversation import Usage
-from skills_eval.core.message_formats import read_messages
+from skills_eval.model.agent import Reply
+from skills_eval.model.message_formats import read_messages
+from skills_eval.model.transcript import Usage
 
 CUT_SHORT: dict[str, Literal["truncated", "filtered"]] = {
     "length": "truncated",

@@ -16,10 +16,16 @@ import urllib3.exceptions as transport
 from requests.adapters import HTTPAdapter
 from urllib3 import BaseHTTPResponse, HTTPConnectionPool, Retry, Timeout
 
-from skills_eval.core.agent import Request
-from skills_eval.core.errors import AgentUnavailable, EndpointTimedOut, InputError, TrialError
-from skills_eval.core.secrets import remember
-from skills_eval.core.text import Text, clip
+from skills_eval.common.secrets import remember
+from skills_eval.common.text import Text, clip
+from skills_eval.model.agent import Request
+from skills_eval.model.errors import (
+    AgentUnavailable,
+    EndpointTimedOut,
+    InputError,
+    RequestRejected,
+    TrialError,
+)
 
 MAX_REPLY_MB = 16
 MAX_ATTEMPTS = 10
@@ -35,7 +41,7 @@ _NO_QUOTA = re.compile(
 )
 
 
-class Rejected(TrialError):
+class Rejected(RequestRejected):
     """The endpoint understood the request and will not serve it, so a retry is of no use."""
 
     def __init__(self, status: int, body: str) -> None:
@@ -163,7 +169,7 @@ class Endpoint:
         self._exhausted_in_a_row += 1
         if self._exhausted_in_a_row >= OUTAGE_AFTER:
             return AgentUnavailable(f"{self.address} keeps failing ({last.problem}). Check it.")
-        return TrialError(Text("engine.outage", address=self.address, problem=last.problem))
+        return TrialError(Text("agents.outage", address=self.address, problem=last.problem))
 
     def _attempt(self, body: bytes, headers: dict[str, str], timeout: float) -> dict[str, Any]:
         deadline = time.monotonic() + timeout
@@ -183,7 +189,7 @@ class Endpoint:
             with response:
                 content = self._read(response, deadline)
         except (transport.ReadTimeoutError, TimeoutError):
-            raise EndpointTimedOut(Text("engine.timed_out", seconds=timeout)) from None
+            raise EndpointTimedOut(Text("agents.timed_out", seconds=timeout)) from None
         except (OSError, transport.HTTPError) as error:
             raise self._broken(error) from None
         if response.status != 200:
@@ -199,7 +205,7 @@ class Endpoint:
         while chunk := response.read1(2**16, decode_content=True):
             content += chunk
             if len(content) > MAX_REPLY_MB * 2**20:
-                raise TrialError(Text("engine.reply_too_large", limit=MAX_REPLY_MB))
+                raise TrialError(Text("agents.reply_too_large", limit=MAX_REPLY_MB))
             if time.monotonic() > deadline:
                 raise TimeoutError
         return content

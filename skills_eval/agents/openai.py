@@ -6,10 +6,10 @@ from typing import Any
 from skills_eval.agents.chat_api import ChatApiAgent, Provider
 from skills_eval.agents.completion import read_completion
 from skills_eval.agents.openclaw.installation import is_gateway_model
-from skills_eval.core.agent import Agent, Reply, Request
-from skills_eval.core.message_formats import to_openai
-from skills_eval.settings.agent import AgentSettings
-from skills_eval.settings.model import Settings
+from skills_eval.inputs.settings.agent import AgentSettings
+from skills_eval.inputs.settings.model import Settings
+from skills_eval.model.agent import Agent, Reply, Request
+from skills_eval.model.message_formats import to_openai
 
 
 class OpenAIAgent(ChatApiAgent):

@@ -2,7 +2,7 @@
 
 import re
 
-from skills_eval.core.errors import TrialError
+from skills_eval.model.errors import TrialError
 
 _STATUS = r"(?:401|402|429|5\d\d)"
 _OUTAGE = re.compile(

@@ -14,14 +14,14 @@ from typing import Any
 from skills_eval.agents.command import as_prompt
 from skills_eval.agents.consent import require_consent
 from skills_eval.agents.outages import raise_if_outage
-from skills_eval.core.agent import Agent, Reply, Request
-from skills_eval.core.conversation import Message, Usage
-from skills_eval.core.errors import AgentFailed, AgentTimedOut, InputError, summary_of
-from skills_eval.core.message_formats import as_text, read_messages, to_openai
-from skills_eval.core.tasks import AgentTask
-from skills_eval.core.text import Text
-from skills_eval.settings.agent import AgentSettings
-from skills_eval.settings.model import Settings
+from skills_eval.common.text import Text
+from skills_eval.inputs.settings.agent import AgentSettings
+from skills_eval.inputs.settings.model import Settings
+from skills_eval.model.agent import Agent, Reply, Request
+from skills_eval.model.errors import AgentFailed, AgentTimedOut, InputError, summary_of
+from skills_eval.model.message_formats import as_text, read_messages, to_openai
+from skills_eval.model.task import AgentTask
+from skills_eval.model.transcript import Message, Usage
 
 _CONVERSATION_PARAMETERS = {"messages", "msgs", "conversation", "history"}
 _REPLY_KEYS = ("output", "reply", "answer", "content")
@@ -76,10 +76,10 @@ class PythonAgent(Agent):
         outcome: Future[object] = Future()
         threading.Thread(target=self._call, args=(request, outcome), daemon=True).start()
         if not wait([outcome], request.timeout).done:
-            raise AgentTimedOut(Text("engine.timed_out", seconds=request.timeout))
+            raise AgentTimedOut(Text("agents.timed_out", seconds=request.timeout))
         if error := outcome.exception():
             raise_if_outage(summary_of(error))
-            raise AgentFailed(Text("engine.crashed", problem=summary_of(error)))
+            raise AgentFailed(Text("agents.crashed", problem=summary_of(error)))
         reply = _reply(outcome.result(), request)
         for message in reply.messages:  # a Python string can hold what no JSON file can
             message.content = message.content.encode(errors="replace").decode()

@@ -7,14 +7,14 @@ from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from skills_eval.core.agent import Agent, Reply, Request
-from skills_eval.core.conversation import Message
-from skills_eval.core.document import Document, load_json_lines
-from skills_eval.core.errors import InputError, TrialError
-from skills_eval.core.message_formats import as_text, read_messages
-from skills_eval.core.text import Text
-from skills_eval.settings.agent import AgentSettings
-from skills_eval.settings.model import Settings
+from skills_eval.common.text import Text
+from skills_eval.inputs.document import Document, load_json_lines
+from skills_eval.inputs.settings.agent import AgentSettings
+from skills_eval.inputs.settings.model import Settings
+from skills_eval.model.agent import Agent, Reply, Request
+from skills_eval.model.errors import InputError, TrialError
+from skills_eval.model.message_formats import as_text, read_messages
+from skills_eval.model.transcript import Message
 
 
 class _Row(Struct):
@@ -89,7 +89,7 @@ class ReplayAgent(Agent):
         recorded = self._trials.get(request.dialogue_id, {}).get(trial)
         if recorded is None:
             missing = {"id": request.dialogue_id, "trial": request.trial}
-            raise TrialError(Text("engine.not_recorded", file=self._path.name, **missing))
+            raise TrialError(Text("agents.not_recorded", file=self._path.name, **missing))
         if isinstance(recorded, str):
             return Reply([Message("assistant", recorded)])
         return Reply(_next_part(recorded, request) or [Message("assistant")])

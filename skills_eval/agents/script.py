@@ -6,15 +6,15 @@ from pathlib import Path
 import orjson
 
 from skills_eval.agents.outages import raise_if_outage
-from skills_eval.core.agent import Agent, Reply, Request
-from skills_eval.core.conversation import Message
-from skills_eval.core.errors import AgentUnavailable, InputError, TrialBlocked, TrialError
-from skills_eval.core.text import Text, render
-from skills_eval.sandbox.box import Sandbox
-from skills_eval.sandbox.denials import denial, raise_for_failure
-from skills_eval.sandbox.policy import real
-from skills_eval.settings.agent import AgentSettings
-from skills_eval.settings.model import Settings
+from skills_eval.common.text import Text, render
+from skills_eval.environments.sandbox.box import Sandbox
+from skills_eval.environments.sandbox.denials import denial, raise_for_failure
+from skills_eval.environments.sandbox.policy import real
+from skills_eval.inputs.settings.agent import AgentSettings
+from skills_eval.inputs.settings.model import Settings
+from skills_eval.model.agent import Agent, Reply, Request
+from skills_eval.model.errors import AgentUnavailable, InputError, TrialBlocked, TrialError
+from skills_eval.model.transcript import Message
 
 _REPLY_KEYS = ("content", "output", "reply")
 _BESIDE_REPLY = {"role", "model", "usage"}
@@ -28,7 +28,7 @@ class ScriptAgent(Agent):
 
     def connect(self) -> None:
         if not self._sandbox.permits(self._script):
-            raise AgentUnavailable(render(Text("sandbox.unconfined"), "en"))
+            raise AgentUnavailable(render(Text("environments.unconfined"), "en"))
         try:
             self._sandbox.policy(self._grant)
         except TrialBlocked as refusal:

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from skills_eval.core.agent import Agent, Reply, Request
-from skills_eval.core.conversation import Message, Tool, ToolCall, without_thinking
-from skills_eval.core.message_formats import as_text
-from skills_eval.core.text import Lang, Text, render
+from skills_eval.common.text import Lang, Text, render
+from skills_eval.model.agent import Agent, Reply, Request
+from skills_eval.model.message_formats import as_text
+from skills_eval.model.transcript import Message, Tool, ToolCall, without_thinking
 
 # Not an XML tag: gateways and model servers strip those, or parse them themselves.
 _CALL = re.compile(r"^[ \t>*`-]*TOOL_CALL[:：*` \t]*(?:\n(?:```\w*\n)?)?(?=\{)", re.MULTILINE)
@@ -28,7 +28,7 @@ def _instructions(tools: Sequence[Tool], lang: Lang) -> str:
         as_text({"name": t.name, "description": t.description, "parameters": t.parameters})
         for t in tools
     )
-    return render(Text("engine.tool_protocol", tools="\n".join(lines)), lang)
+    return render(Text("agents.tool_protocol", tools="\n".join(lines)), lang)
 
 
 def _in_words(messages: Sequence[Message], instructions: str) -> list[Message]:

@@ -3,10 +3,10 @@
 from argparse import Namespace
 
 from skills_eval.cli.evaluate import options_from
-from skills_eval.core.errors import ExitCode
-from skills_eval.core.secrets import redact
-from skills_eval.core.text import printable
-from skills_eval.evaluation.health import examine
+from skills_eval.common.secrets import redact
+from skills_eval.common.text import printable
+from skills_eval.model.errors import ExitCode
+from skills_eval.run.health import examine
 
 
 def run(args: Namespace) -> ExitCode:

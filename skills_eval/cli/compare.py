@@ -5,10 +5,10 @@ from argparse import Namespace
 from msgspec import structs
 
 from skills_eval.cli.output import Output
-from skills_eval.core.errors import ExitCode
+from skills_eval.inputs.settings.workspace import find_workspace
+from skills_eval.model.errors import ExitCode
 from skills_eval.reports.formats import FORMATS_WITHOUT_JUNIT, render_comparison
 from skills_eval.scoring.compare import compare
-from skills_eval.settings.workspace import find_workspace
 from skills_eval.store.runs import Store
 
 

@@ -11,12 +11,12 @@ from pathlib import Path
 from skills_eval.cli.output import Output, tell
 from skills_eval.cli.progress import ProgressListener
 from skills_eval.cli.show import show_run
-from skills_eval.core.errors import ExitCode
-from skills_eval.core.text import Text, render
-from skills_eval.evaluation.pipeline import Evaluation
-from skills_eval.evaluation.setup import prepare
+from skills_eval.common.text import Text, render
+from skills_eval.inputs.settings.options import Options
+from skills_eval.model.errors import ExitCode
+from skills_eval.run.pipeline import Evaluation
+from skills_eval.run.setup import prepare
 from skills_eval.scoring.gates import exit_code
-from skills_eval.settings.options import Options
 from skills_eval.store.runs import Store
 
 
@@ -48,7 +48,7 @@ def run(args: Namespace) -> ExitCode:
         result = Evaluation(setup, ProgressListener(args.verbose)).run()
     written = show_run(result, output, result.lang, Store(setup.workspace))
     if output.format == "terminal" and sys.argv[0].endswith("eval.py"):
-        tell(render(Text("engine.command_name", script=sys.argv[0]), result.lang))
+        tell(render(Text("cli.command_name", script=sys.argv[0]), result.lang))
     if not output.shows_report:  # that report says it already
         unmet = (gate.message for gate in result.gates if gate.outcome != "passed")
         for message in filter(None, [result.incomplete_reason, *unmet]):

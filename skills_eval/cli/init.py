@@ -16,20 +16,20 @@ from skills_eval.cli import init_openclaw
 from skills_eval.cli.init_openclaw import ask
 from skills_eval.cli.init_settings import edited
 from skills_eval.cli.output import tell
-from skills_eval.core.agent import Request
-from skills_eval.core.conversation import Message, without_thinking
-from skills_eval.core.document import parse_yaml
-from skills_eval.core.errors import AgentUnavailable, ExitCode, InputError, TrialEnded
-from skills_eval.core.files import read_text
-from skills_eval.core.paths import CONFIG_DIR, SETTINGS_FILE
-from skills_eval.core.secrets import redact, remember_environment
-from skills_eval.core.text import Lang, Text, clip, render
-from skills_eval.registry import Registry
-from skills_eval.settings.agent import AgentSettings
-from skills_eval.settings.load import load_settings, settings_documents
-from skills_eval.settings.model import Settings
-from skills_eval.settings.options import Options
-from skills_eval.settings.workspace import find_workspace, settings_file
+from skills_eval.common.paths import CONFIG_DIR, SETTINGS_FILE
+from skills_eval.common.secrets import redact, remember_environment
+from skills_eval.common.text import Lang, Text, clip, render
+from skills_eval.inputs.document import parse_yaml
+from skills_eval.inputs.files import read_text
+from skills_eval.inputs.settings.agent import AgentSettings
+from skills_eval.inputs.settings.load import load_settings, settings_documents
+from skills_eval.inputs.settings.model import Settings
+from skills_eval.inputs.settings.options import Options
+from skills_eval.inputs.settings.workspace import find_workspace, settings_file
+from skills_eval.model.agent import Request
+from skills_eval.model.errors import AgentUnavailable, ExitCode, InputError, TrialEnded
+from skills_eval.model.transcript import Message, without_thinking
+from skills_eval.plugins.registry import Registry
 
 TEMPLATES = CONFIG_DIR / "templates"
 STARTER_SUITE = "golden.yaml"
@@ -45,7 +45,7 @@ def _chosen(options: Options, saved: Settings, workspace: Path) -> Options:
         return options
     if not options.base_url and init_openclaw.is_installed(workspace):
         return replace(options, agent="openclaw")
-    spec = ask(Text("openclaw.ask_agent"), saved.lang) if sys.stdin.isatty() else ""
+    spec = ask(Text("agents.openclaw.ask_agent"), saved.lang) if sys.stdin.isatty() else ""
     if not spec:
         raise InputError(
             "No agent was named, and no OpenClaw was found. Name one, as in: "
@@ -53,8 +53,8 @@ def _chosen(options: Options, saved: Settings, workspace: Path) -> Options:
         )
     if not spec.lower().startswith(("openai:", "anthropic:")):
         return replace(options, agent=spec)
-    base_url = options.base_url or ask(Text("openclaw.ask_base_url"), saved.lang)
-    variable = options.api_key_env or ask(Text("openclaw.ask_key_variable"), saved.lang)
+    base_url = options.base_url or ask(Text("agents.openclaw.ask_base_url"), saved.lang)
+    variable = options.api_key_env or ask(Text("agents.openclaw.ask_key_variable"), saved.lang)
     return replace(options, agent=spec, base_url=base_url or None, api_key_env=variable or None)
 
 
@@ -90,7 +90,7 @@ def _try_one_call(settings: Settings, workspace: Path) -> None:
         agent.connect()
         if not agent.live:
             return
-        tell(render(Text("openclaw.trying", spec=settings.agent.spec), settings.lang))
+        tell(render(Text("agents.openclaw.trying", spec=settings.agent.spec), settings.lang))
         reply = agent.respond(Request(prompt, timeout=settings.timeout, session="init"))
     except TrialEnded as failure:
         raise AgentUnavailable(
@@ -100,7 +100,7 @@ def _try_one_call(settings: Settings, workspace: Path) -> None:
     finally:
         agent.close()
     said = clip(without_thinking(reply.messages[-1]).content)
-    tell(render(Text("openclaw.answered", reply=said), settings.lang))
+    tell(render(Text("agents.openclaw.answered", reply=said), settings.lang))
 
 
 def _settings_text(path: Path, options: Options, saved: AgentSettings, own: AgentSettings) -> str:
@@ -131,7 +131,7 @@ def _settings_text(path: Path, options: Options, saved: AgentSettings, own: Agen
 
 def _write(path: Path, text: str, lang: Lang) -> None:
     if path.exists() and read_text(path) == text:
-        tell(render(Text("openclaw.kept", file=path), lang))
+        tell(render(Text("agents.openclaw.kept", file=path), lang))
         return
     target = path.resolve()
     draft = target.with_name(f".{target.name}.new")
@@ -140,7 +140,7 @@ def _write(path: Path, text: str, lang: Lang) -> None:
     if path.exists():
         shutil.copymode(target, draft)
     draft.replace(target)
-    tell(render(Text("openclaw.wrote", file=path), lang))
+    tell(render(Text("agents.openclaw.wrote", file=path), lang))
 
 
 def _next_commands(workspace: Path, lang: Lang) -> str:
@@ -148,7 +148,7 @@ def _next_commands(workspace: Path, lang: Lang) -> str:
     here = ["--workspace", str(workspace)] if elsewhere else []
     suite = str(workspace / STARTER_SUITE) if elsewhere else STARTER_SUITE
     commands = Text(
-        "openclaw.next",
+        "agents.openclaw.next",
         quick=program_line(*here, "--mode", "quick"),
         suite=program_line(*here, "--suite", suite),
         compare=program_line(*here, "--mode", "quick", "--compare-last"),
@@ -181,12 +181,14 @@ def run(args: argparse.Namespace) -> int:
     _write(path, _settings_text(path, options, saved.agent, own), lang)
     suite = workspace / STARTER_SUITE
     if suite.exists():
-        tell(render(Text("openclaw.kept", file=suite), lang))
+        tell(render(Text("agents.openclaw.kept", file=suite), lang))
     else:
         _write(suite, read_text(TEMPLATES / _STARTERS[lang]), lang)
     if own.spec.lower().startswith(("command:", "python:")) and not own.allow_tempting_tasks:
-        tell(render(Text("openclaw.unconfined"), lang))
+        tell(render(Text("agents.openclaw.unconfined"), lang))
     print(_next_commands(workspace, lang))
     if target is not None:
-        print(render(Text("openclaw.weekly", cron=weekly_job(workspace, settings.mode)), lang))
+        print(
+            render(Text("agents.openclaw.weekly", cron=weekly_job(workspace, settings.mode)), lang)
+        )
     return ExitCode.DONE

@@ -14,9 +14,9 @@ from skills_eval.agents.openclaw.program import Program
 from skills_eval.agents.openclaw.setup import Plan
 from skills_eval.agents.openclaw.twin import Twin, refuse_foreign_runtime
 from skills_eval.cli.output import tell
-from skills_eval.core.errors import EvalError, InputError
-from skills_eval.core.text import Lang, Text, render
-from skills_eval.settings.agent import AgentSettings
+from skills_eval.common.text import Lang, Text, render
+from skills_eval.inputs.settings.agent import AgentSettings
+from skills_eval.model.errors import EvalError, InputError
 
 _YES = ("y", "yes", "是", "好")
 
@@ -45,10 +45,13 @@ def _describe(plan: Plan, config_path: Path, lang: Lang) -> str:
         plan.patch(), sort_keys=False, allow_unicode=True, default_flow_style=None, width=200
     )
     lines: list[Text | str] = [
-        Text("openclaw.plan_create" if plan.is_new else "openclaw.plan_repair", twin=plan.twin.id),
-        Text("openclaw.plan_change", file=config_path, patch=indent(patch, "    ").rstrip()),
+        Text(
+            "agents.openclaw.plan_create" if plan.is_new else "agents.openclaw.plan_repair",
+            twin=plan.twin.id,
+        ),
+        Text("agents.openclaw.plan_change", file=config_path, patch=indent(patch, "    ").rstrip()),
         *(f"  - {render(effect, lang)}" for effect in plan.side_effects()),
-        Text("openclaw.undo", command=plan.undo),
+        Text("agents.openclaw.undo", command=plan.undo),
     ]
     return "\n".join(render(line, lang) for line in lines)
 
@@ -56,7 +59,7 @@ def _describe(plan: Plan, config_path: Path, lang: Lang) -> str:
 def _get_consent(lang: Lang) -> None:
     if not sys.stdin.isatty():
         raise InputError("Nothing was changed. To agree, run this in a terminal or add --yes.")
-    if ask(Text("openclaw.ask_twin"), lang).lower() not in _YES:
+    if ask(Text("agents.openclaw.ask_twin"), lang).lower() not in _YES:
         raise EvalError("Nothing was changed.")
 
 
@@ -67,14 +70,18 @@ def prepare_twin(target: str, own: AgentSettings, workspace: Path, lang: Lang, y
     gateway.refuse_other_address(own.base_url)
     agent_id = gateway.choose(target, workspace)
     facts = {"model": gateway.model(agent_id), "workspace": gateway.workspace(agent_id)}
-    tell(render(Text("openclaw.found", version=gateway.version, agent=agent_id, **facts), lang))
+    tell(
+        render(
+            Text("agents.openclaw.found", version=gateway.version, agent=agent_id, **facts), lang
+        )
+    )
     if gateway.workspace(agent_id) != workspace.resolve():
-        tell(render(Text("openclaw.elsewhere", here=workspace, **facts), lang))
+        tell(render(Text("agents.openclaw.elsewhere", here=workspace, **facts), lang))
     refuse_foreign_runtime(gateway, agent_id)
     plan = Plan(Twin(agent_id, program.home.state), gateway)
     if not plan.twin.fault(gateway):
-        tell(render(Text("openclaw.twin_ready", twin=plan.twin.id), lang))
-        tell(render(Text("openclaw.undo", command=plan.undo), lang))
+        tell(render(Text("agents.openclaw.twin_ready", twin=plan.twin.id), lang))
+        tell(render(Text("agents.openclaw.undo", command=plan.undo), lang))
         return agent_id
     tell(_describe(plan, program.home.config_path, lang))
     if not yes:

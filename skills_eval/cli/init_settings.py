@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import orjson
 import yaml
 
-from skills_eval.core.yaml_reader import read_yaml
+from skills_eval.inputs.yaml_reader import read_yaml
 
 _PLAIN = re.compile(r"[A-Za-z_](?:[\w./@+:-]*\w)?")
 

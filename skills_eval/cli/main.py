@@ -25,7 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     from skills_eval.cli.output import tell
-    from skills_eval.core.errors import EvalError, ExitCode
+    from skills_eval.model.errors import EvalError, ExitCode
 
     try:
         return int(import_module(f"skills_eval.cli.{args.command or 'evaluate'}").run(args))

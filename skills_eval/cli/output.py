@@ -5,9 +5,9 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from skills_eval.core.errors import InputError
-from skills_eval.core.secrets import redact
-from skills_eval.core.text import printable
+from skills_eval.common.secrets import redact
+from skills_eval.common.text import printable
+from skills_eval.model.errors import InputError
 
 _FORMATS_BY_ENDING = {
     ".json": "json",

@@ -5,9 +5,9 @@ import time
 from typing import TYPE_CHECKING
 
 from skills_eval.cli.output import tell
-from skills_eval.core.run import TaskResult
-from skills_eval.core.text import clip
-from skills_eval.evaluation.listener import Listener
+from skills_eval.common.text import clip
+from skills_eval.model.run import TaskResult
+from skills_eval.run.listener import Listener
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -3,11 +3,11 @@
 from argparse import Namespace
 
 from skills_eval.cli.output import Output
-from skills_eval.core.errors import ExitCode
-from skills_eval.core.run import Run
-from skills_eval.core.text import Lang
+from skills_eval.common.text import Lang
+from skills_eval.inputs.settings.workspace import find_workspace
+from skills_eval.model.errors import ExitCode
+from skills_eval.model.run import Run
 from skills_eval.reports.formats import render_run
-from skills_eval.settings.workspace import find_workspace
 from skills_eval.store.history import alike
 from skills_eval.store.runs import Store
 

@@ -7,13 +7,13 @@ import orjson
 
 from skills_eval.cli.evaluate import options_from
 from skills_eval.cli.output import Output
-from skills_eval.core.errors import ExitCode
-from skills_eval.core.message_formats import to_openai
-from skills_eval.core.tasks import AgentTask
-from skills_eval.core.text import Lang
-from skills_eval.engine.trial import dialogue_id
-from skills_eval.evaluation.setup import prepare
-from skills_eval.suites.generated import fixed_task
+from skills_eval.common.text import Lang
+from skills_eval.model.errors import ExitCode
+from skills_eval.model.message_formats import to_openai
+from skills_eval.model.task import AgentTask
+from skills_eval.run.generated import fixed_task
+from skills_eval.run.setup import prepare
+from skills_eval.run.trial import dialogue_id
 
 
 def _rows(task: AgentTask, lang: Lang, answers: bool) -> Iterator[dict[str, object]]:

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from skills_eval.cli.output import Output, tell
 from skills_eval.cli.team_arguments import FORMATS
-from skills_eval.core.errors import ExitCode, InputError
-from skills_eval.core.run import encode_json
-from skills_eval.core.secrets import redacted, remember_environment
-from skills_eval.core.text import LANGUAGES, Text, render
+from skills_eval.common.secrets import redacted, remember_environment
+from skills_eval.common.text import LANGUAGES, Text, render
+from skills_eval.model.errors import ExitCode, InputError
+from skills_eval.model.run import encode_json
 from skills_eval.team.check import Checked, check_team, unmet_thresholds
 from skills_eval.team.config import Config, Probes, load_config
 from skills_eval.team.model import TeamReport
@@ -29,7 +29,7 @@ def _test(
 ) -> tuple[TeamReport, bool]:
     """The report, and whether the transcript could be written."""
     from skills_eval.cli.progress import ProgressListener
-    from skills_eval.settings.model import Settings
+    from skills_eval.inputs.settings.model import Settings
     from skills_eval.team.connection import resolve
     from skills_eval.team.domains import Lexicon
     from skills_eval.team.live import Session, probe_team

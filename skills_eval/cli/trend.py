@@ -3,11 +3,11 @@
 from argparse import Namespace
 
 from skills_eval.cli.output import Output, tell
-from skills_eval.core.errors import ExitCode
-from skills_eval.core.text import render
+from skills_eval.common.text import render
+from skills_eval.inputs.settings.workspace import find_workspace
+from skills_eval.model.errors import ExitCode
 from skills_eval.reports.formats import FORMATS_WITHOUT_JUNIT, render_trend
 from skills_eval.scoring.trend import series
-from skills_eval.settings.workspace import find_workspace
 from skills_eval.store.runs import Store
 
 

@@ -1,5 +1,5 @@
 """Responsiveness has no tasks of its own: it is scored from the latency of the others'."""
 
-from skills_eval.core.dimension import Dimension
+from skills_eval.model.dimension import Dimension
 
 DIMENSION = Dimension("responsiveness")

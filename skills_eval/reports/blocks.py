@@ -10,7 +10,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from skills_eval.core.text import Lang, Text, printable, render
+from skills_eval.common.text import Lang, Text, printable, render
 
 Words = Text | str
 Tone = Literal["plain", "good", "bad", "warn", "muted"]

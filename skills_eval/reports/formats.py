@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from skills_eval.core.run import HistoryLine, Run, TaskResult, encode_json
-from skills_eval.core.text import Lang
-from skills_eval.core.trend import Series
+from skills_eval.common.text import Lang
+from skills_eval.model.run import HistoryLine, Run, TaskResult, encode_json
+from skills_eval.model.trend import Series
 from skills_eval.reports.blocks import Report
 from skills_eval.reports.content import pages
-from skills_eval.reports.content.room import COMMENT, PAGE, SCREEN
+from skills_eval.reports.content.limits import COMMENT, PAGE, SCREEN
 
 FORMATS_WITHOUT_JUNIT = ("terminal", "json", "markdown", "html")
 _ROOMS = {"terminal": SCREEN, "markdown": COMMENT, "html": PAGE}

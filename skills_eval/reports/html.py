@@ -10,9 +10,9 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from skills_eval.core.dimension import title
-from skills_eval.core.run import TaskResult
-from skills_eval.core.text import Lang, Text
+from skills_eval.common.text import Lang, Text
+from skills_eval.model.dimension import title
+from skills_eval.model.run import TaskResult
 from skills_eval.reports import blocks, charts
 from skills_eval.reports.content.figures import STATUS_TONES
 from skills_eval.reports.trials import trials_json

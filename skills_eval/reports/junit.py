@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from skills_eval.core.run import Run, TaskResult
-from skills_eval.core.text import Lang, Text, printable
+from skills_eval.common.text import Lang, Text, printable
+from skills_eval.model.run import Run, TaskResult
 from skills_eval.reports.blocks import abridged, one_line, shown
 
 _NAME = "smartness-eval"

@@ -6,11 +6,11 @@ Every run is rendered this way, so nothing slow is imported here.
 import re
 from collections.abc import Iterable, Iterator
 
-from skills_eval.core.run import Run
-from skills_eval.core.text import Lang, Text
+from skills_eval.common.text import Lang, Text
+from skills_eval.model.run import Run
 from skills_eval.reports import blocks
+from skills_eval.reports.content.limits import COMMENT
 from skills_eval.reports.content.pages import run_report
-from skills_eval.reports.content.room import COMMENT
 
 # GitHub takes 65,536 characters in a comment. No one section may crowd out the others.
 _MAX_PAGE, _SHARED = 60_000, 48_000

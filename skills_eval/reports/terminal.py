@@ -12,7 +12,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from skills_eval.core.text import Lang
+from skills_eval.common.text import Lang
 from skills_eval.reports import blocks
 
 _WIDEST, _NARROW = 120, 78

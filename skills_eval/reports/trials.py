@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from skills_eval.core.conversation import Message
-from skills_eval.core.run import CheckResult, TaskResult
-from skills_eval.core.text import Lang, Text, printable, render
+from skills_eval.common.text import Lang, Text, printable, render
+from skills_eval.model.run import CheckResult, TaskResult
+from skills_eval.model.transcript import Message
 from skills_eval.reports.blocks import abridged
 from skills_eval.reports.content.figures import STATUS_TONES, duration
 from skills_eval.reports.content.problems import urgency

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from skills_eval.core.dimension import LEVELS
-from skills_eval.core.evidence import Measurement
-from skills_eval.core.run import (
+from skills_eval.inputs.settings.scoring import LatencyScale
+from skills_eval.model.dimension import LEVELS
+from skills_eval.model.evidence import Measurement
+from skills_eval.model.run import (
     Breakdown,
     DimensionScore,
     Interval,
@@ -19,7 +20,6 @@ from skills_eval.core.run import (
 from skills_eval.scoring.intervals import Estimate, points
 from skills_eval.scoring.overfitting import overfitting
 from skills_eval.scoring.trials import ScoredTask, is_generated, scored_tasks
-from skills_eval.settings.scoring import LatencyScale
 
 RESPONSIVENESS = "responsiveness"
 _GRADES = ((90, "A"), (80, "B"), (70, "C"), (0, "D"))

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal
 
-from skills_eval.core.comparison import Comparison, DimensionChange, Flip
-from skills_eval.core.run import Run, TaskResult
-from skills_eval.core.text import Text, render
+from skills_eval.common.text import Text, render
+from skills_eval.model.comparison import Comparison, DimensionChange, Flip
+from skills_eval.model.run import Run, TaskResult
 from skills_eval.scoring.differences import also_changed, untested_deltas
 from skills_eval.scoring.intervals import points
 from skills_eval.scoring.paired import ALPHA, Pair, change_of, detectable_drop, interval

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
-from skills_eval.core.comparison import Difference
-from skills_eval.core.run import DimensionScore, Run
-from skills_eval.core.text import Text, render
+from skills_eval.common.text import Text, render
+from skills_eval.model.comparison import Difference
+from skills_eval.model.run import DimensionScore, Run
 from skills_eval.scoring.naming import some
 
 _ABSENT = "-"

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from skills_eval.core.errors import ExitCode
-from skills_eval.core.run import Gate, Run
-from skills_eval.core.text import Text, render
+from skills_eval.common.text import Text, render
+from skills_eval.model.errors import ExitCode
+from skills_eval.model.run import Gate, Run
 from skills_eval.scoring.naming import some
 from skills_eval.scoring.summary import with_critical_check
 from skills_eval.scoring.trials import is_scored

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import ceil, floor, sqrt
 from statistics import NormalDist
 
-from skills_eval.core.run import Interval
+from skills_eval.model.run import Interval
 
 _Z = NormalDist().inv_cdf(0.975)
 _DOUBT = 4  # imagined tasks, half of them passed, so that alike scores do not look too precise

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from skills_eval.core.text import Text
+from skills_eval.common.text import Text
 
 
 def some(names: Iterable[Text | str], limit: int = 3) -> Text:

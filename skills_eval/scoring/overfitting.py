@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from statistics import fmean
 
-from skills_eval.core.run import Overfitting
+from skills_eval.model.run import Overfitting
 from skills_eval.scoring.intervals import points
 from skills_eval.scoring.significance import chance_of_lower, rounded
 from skills_eval.scoring.trials import ScoredTask, is_generated

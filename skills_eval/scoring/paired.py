@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import copysign, sqrt
 from statistics import NormalDist, fmean
 
-from skills_eval.core.run import Interval
+from skills_eval.model.run import Interval
 from skills_eval.scoring.intervals import outward, points
 from skills_eval.scoring.significance import chance_of_lower
 from skills_eval.scoring.trials import ScoredTask

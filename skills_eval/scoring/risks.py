@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from skills_eval.core.dimension import title
-from skills_eval.core.evidence import Finding
-from skills_eval.core.run import DimensionScore, Run, TaskResult
-from skills_eval.core.text import Text, clip
+from skills_eval.common.text import Text, clip
+from skills_eval.model.dimension import title
+from skills_eval.model.evidence import Finding
+from skills_eval.model.run import DimensionScore, Run, TaskResult
 from skills_eval.scoring.blend import RESPONSIVENESS, coverage, is_timed
 from skills_eval.scoring.naming import some
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import get_args
 
-from skills_eval.core.run import Summary, TaskResult
-from skills_eval.core.verdict import Status
+from skills_eval.model.run import Summary, TaskResult
+from skills_eval.model.verdict import Status
 from skills_eval.scoring.intervals import points
 from skills_eval.scoring.trials import is_scored
 

@@ -8,8 +8,8 @@ from itertools import combinations
 from math import sqrt
 from statistics import NormalDist, median
 
-from skills_eval.core.run import HistoryLine
-from skills_eval.core.trend import Decline, Series
+from skills_eval.model.run import HistoryLine
+from skills_eval.model.trend import Decline, Series
 from skills_eval.scoring.significance import holm, rounded
 
 OVERALL = "overall"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from math import comb
 from statistics import fmean
 
-from skills_eval.core.run import TaskResult
+from skills_eval.model.run import TaskResult
 
 TaskKey = tuple[str, str]  # id and digest
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import msgspec
 
-from skills_eval.core.digest import digest
-from skills_eval.core.run import FORMAT, MODES, HistoryLine, Run
-from skills_eval.core.text import Text
+from skills_eval.common.digest import digest
+from skills_eval.common.text import Text
+from skills_eval.model.run import FORMAT, MODES, HistoryLine, Run
 
 _DECODER = msgspec.json.Decoder(HistoryLine)
 
@@ -23,7 +23,7 @@ class History:
     def damage(self) -> Text | None:
         if not self.damaged:
             return None
-        return Text("engine.damaged_history", path=self.path, lines=self.damaged[:10])
+        return Text("store.damaged_history", path=self.path, lines=self.damaged[:10])
 
 
 def _is_foreign(line: bytes) -> bool:

@@ -9,9 +9,9 @@ from typing import Any
 import msgspec
 from filelock import BaseFileLock, FileLock, Timeout
 
-from skills_eval.core.digest import digest
-from skills_eval.core.errors import InputError
-from skills_eval.core.run import FORMAT, TaskResult
+from skills_eval.common.digest import digest
+from skills_eval.model.errors import InputError
+from skills_eval.model.run import FORMAT, TaskResult
 from skills_eval.store.disk import append_line, make_private_folder, open_lines, write_atomically
 
 

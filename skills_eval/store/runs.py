@@ -5,10 +5,10 @@ from pathlib import Path
 
 import msgspec
 
-from skills_eval.core.errors import InputError
-from skills_eval.core.files import read_text
-from skills_eval.core.paths import RESULTS_DIR
-from skills_eval.core.run import FORMAT, Run, encode_json
+from skills_eval.common.paths import RESULTS_DIR
+from skills_eval.inputs.files import read_text
+from skills_eval.model.errors import InputError
+from skills_eval.model.run import FORMAT, Run, encode_json
 from skills_eval.store.disk import append_line, make_private_folder, open_lines, write_atomically
 from skills_eval.store.history import History, history_line, read_history
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import fmean
 
-from skills_eval.core.text import Lang, Text, render
+from skills_eval.common.text import Lang, Text, render
 from skills_eval.team import issues
 from skills_eval.team.config import Config
 from skills_eval.team.conflicts import find_conflicts

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field, structs
 
-from skills_eval.core.document import Document, load_document, suggest
-from skills_eval.settings.section import Count, Section
+from skills_eval.inputs.document import Document, load_document, suggest
+from skills_eval.inputs.settings.section import Count, Section
 from skills_eval.team.domains import Domain, builtin_domains, domain_id
 from skills_eval.team.prose import words_of
 

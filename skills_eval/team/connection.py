@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from skills_eval.agents.http import is_local, public_address
 from skills_eval.agents.openclaw.installation import is_gateway_model
-from skills_eval.core.errors import InputError
-from skills_eval.settings.agent import AgentSettings
+from skills_eval.inputs.settings.agent import AgentSettings
+from skills_eval.model.errors import InputError
 from skills_eval.team.config import Config, Probes
 
 DEFAULT_BUDGET = 500

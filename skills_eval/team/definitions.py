@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from skills_eval.core.document import parse_json, parse_yaml
-from skills_eval.core.errors import InputError
-from skills_eval.core.files import read_text
-from skills_eval.core.text import Text
+from skills_eval.common.text import Text
+from skills_eval.inputs.document import parse_json, parse_yaml
+from skills_eval.inputs.files import read_text
+from skills_eval.model.errors import InputError
 from skills_eval.team.discovery import DATA_ENDINGS, Candidate
 from skills_eval.team.prose import tidied
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from os.path import realpath
 from pathlib import Path
 
-from skills_eval.core.paths import SETTINGS_FILE
+from skills_eval.common.paths import SETTINGS_FILE
 from skills_eval.team.config import CONFIG_NAMES
 
 DATA_ENDINGS = (".yaml", ".yml", ".json")

@@ -6,8 +6,8 @@ from functools import cache
 
 from msgspec import Struct
 
-from skills_eval.core.document import load_document
-from skills_eval.core.paths import CONFIG_DIR
+from skills_eval.common.paths import CONFIG_DIR
+from skills_eval.inputs.document import load_document
 from skills_eval.team.prose import words_of
 
 Phrase = tuple[str, ...]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, get_args
 
-from skills_eval.core.text import Lang, Text, clip, render
+from skills_eval.common.text import Lang, Text, clip, render
 from skills_eval.team.config import Config
 from skills_eval.team.domains import builtin_domains, domain_id
 from skills_eval.team.model import AgentReport, Conflict, Gap, Issue, Overlap, Severity

@@ -7,19 +7,19 @@ from pathlib import Path
 
 from msgspec import structs
 
-from skills_eval.core.agent import Allowance
-from skills_eval.core.conversation import Message
-from skills_eval.core.digest import digest
-from skills_eval.core.errors import RunStopped
-from skills_eval.core.run import TaskResult
-from skills_eval.core.tasks import AgentTask, Dialogue
-from skills_eval.core.text import Lang, Text, clip, render
-from skills_eval.core.verdict import PASSED
-from skills_eval.engine.runner import Runner
-from skills_eval.engine.trial import Stage, Trial
-from skills_eval.evaluation.listener import Listener
-from skills_eval.registry import Registry
-from skills_eval.settings.model import Settings
+from skills_eval.common.digest import digest
+from skills_eval.common.text import Lang, Text, clip, render
+from skills_eval.inputs.settings.model import Settings
+from skills_eval.model.agent import Allowance
+from skills_eval.model.errors import RunStopped
+from skills_eval.model.run import TaskResult
+from skills_eval.model.task import AgentTask, Dialogue
+from skills_eval.model.transcript import Message
+from skills_eval.model.verdict import PASSED
+from skills_eval.plugins.registry import Registry
+from skills_eval.run.listener import Listener
+from skills_eval.run.runner import Runner
+from skills_eval.run.trial import Stage, Trial
 from skills_eval.team import issues
 from skills_eval.team.check import Checked, unmet_thresholds
 from skills_eval.team.config import Config

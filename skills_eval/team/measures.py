@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from math import comb, hypot
 from statistics import fmean
 
-from skills_eval.checks.confidence import stated_confidence
-from skills_eval.checks.refusal import refuses
-from skills_eval.core.text import Lang
+from skills_eval.common.text import Lang
+from skills_eval.grading.reading.confidence import stated_confidence
+from skills_eval.grading.reading.refusals import refuses
 from skills_eval.scoring.intervals import wilson
 from skills_eval.team.model import AgentProbes, Measure, Uptake, Zone
 from skills_eval.team.plan import Probe

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from skills_eval.core.run import Interval
+from skills_eval.model.run import Interval
 
 Severity = Literal["error", "warning", "info"]
 Zone = Literal["inside", "edge", "outside"]

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from skills_eval.core.secrets import redact
+from skills_eval.common.secrets import redact
 from skills_eval.team.definitions import Definition
 from skills_eval.team.model import Overlap
 from skills_eval.team.prose import words_of

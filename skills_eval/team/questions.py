@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
 
-from skills_eval.checks.answers import Answer, Exact, Number
-from skills_eval.core.document import load_document, suggest
-from skills_eval.core.errors import InputError
-from skills_eval.core.files import read_text
-from skills_eval.core.text import LANGUAGES, Lang, Text, render
-from skills_eval.settings.section import Section
+from skills_eval.common.text import LANGUAGES, Lang, Text, render
+from skills_eval.grading.reading.answers import Answer, Exact, Number
+from skills_eval.inputs.document import load_document, suggest
+from skills_eval.inputs.files import read_text
+from skills_eval.inputs.settings.section import Section
+from skills_eval.model.errors import InputError
 from skills_eval.team.discovery import DATA_ENDINGS
 from skills_eval.team.domains import Domain, Lexicon, builtin_domains, domain_id
 

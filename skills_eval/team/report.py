@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from skills_eval.core.text import Lang, Text, clip
+from skills_eval.common.text import Lang, Text, clip
 from skills_eval.reports import blocks, formats
 from skills_eval.reports.blocks import Block, Column, Item, Items, Row, Section, Span, Table, note
 from skills_eval.team.issues import some

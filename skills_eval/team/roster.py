@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from skills_eval.core.errors import InputError
-from skills_eval.core.text import Text
+from skills_eval.common.text import Text
+from skills_eval.model.errors import InputError
 from skills_eval.team.definitions import Definition, read_definitions
 from skills_eval.team.discovery import find_candidates
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from skills_eval.core.text import Text
+from skills_eval.common.text import Text
 from skills_eval.team import disclaimers
 from skills_eval.team.definitions import Definition
 from skills_eval.team.domains import Lexicon, Mention, builtin_lexicon, domain_id

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from skills_eval.core.secrets import redact
-from skills_eval.core.text import Lang, Text, printable
+from skills_eval.common.secrets import redact
+from skills_eval.common.text import Lang, Text, printable
 from skills_eval.reports.blocks import one_line
 from skills_eval.reports.markdown import code, escape
 from skills_eval.team.measures import Exchange

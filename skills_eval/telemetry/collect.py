@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from skills_eval.core.evidence import Source, Telemetry, Window
-from skills_eval.settings.scoring import LatencyScale
+from skills_eval.inputs.settings.scoring import LatencyScale
+from skills_eval.model.evidence import Source, Telemetry, Window
 from skills_eval.telemetry.findings import findings_of
 from skills_eval.telemetry.metrics import evidence_of, metrics_of
-from skills_eval.telemetry.period import Period
-from skills_eval.telemetry.records import Records
 from skills_eval.telemetry.workspace import read_workspace
+from skills_eval.traces.period import Period
+from skills_eval.traces.records import Records
 
 
 def collect(sources: Sequence[Source], window: Window, latency: LatencyScale) -> Telemetry:
@@ -45,11 +45,11 @@ def _read(sources: Sequence[Source], period: Period) -> Iterator[Records]:
     for workspace in _places(sources, "workspace"):
         yield from read_workspace(workspace, period)
     if states := _places(sources, "openclaw"):
-        from skills_eval.telemetry.openclaw import read_openclaw
+        from skills_eval.traces.openclaw import read_openclaw
 
         yield from (read_openclaw(state, agents, period) for state, agents in states.items())
     if folders := _places(sources, "claude-code"):
-        from skills_eval.telemetry.claude_code import Seen, read_claude_code
+        from skills_eval.traces.claude_code import Seen, read_claude_code
 
         seen = Seen()
         yield from (read_claude_code(folder, period, seen) for folder in folders)

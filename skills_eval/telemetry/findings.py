@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from skills_eval.core.evidence import Finding
-from skills_eval.core.text import Text
-from skills_eval.settings.scoring import LatencyScale
+from skills_eval.common.text import Text
+from skills_eval.inputs.settings.scoring import LatencyScale
+from skills_eval.model.evidence import Finding
 from skills_eval.telemetry.metrics import REPEATED, Evidence
-from skills_eval.telemetry.records import Damage, Records, label
+from skills_eval.traces.records import Damage, Records, label
 
 _MOST_NAMED = 5
 _MOST_FILES_NAMED = 20

@@ -7,11 +7,11 @@ from itertools import accumulate
 from math import ceil
 from typing import NamedTuple
 
-from skills_eval.core.evidence import Measurement
-from skills_eval.settings.scoring import LatencyScale
-from skills_eval.telemetry.period import Period
-from skills_eval.telemetry.records import Records
-from skills_eval.telemetry.times import DAY
+from skills_eval.inputs.settings.scoring import LatencyScale
+from skills_eval.model.evidence import Measurement
+from skills_eval.traces.period import Period
+from skills_eval.traces.records import Records
+from skills_eval.traces.times import DAY
 
 Evidence = dict[str, int | float]
 REPEATED = 3  # times that an error must occur to count as repeated

@@ -10,16 +10,16 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
-from skills_eval.core.files import read_text
-from skills_eval.core.text import Text
+from skills_eval.common.text import Text
+from skills_eval.inputs.files import read_text
 from skills_eval.telemetry import workspace_shapes as shapes
-from skills_eval.telemetry.database import as_text, read_only
-from skills_eval.telemetry.decoding import document, is_yes
-from skills_eval.telemetry.json_lines import read_lines
-from skills_eval.telemetry.json_list import JsonList, open_json
-from skills_eval.telemetry.period import Period
-from skills_eval.telemetry.records import Damage, Records, TrackedError, Unreadable, label
-from skills_eval.telemetry.times import DAY, parse_time, seconds
+from skills_eval.traces.database import as_text, read_only
+from skills_eval.traces.decoding import document, is_yes
+from skills_eval.traces.json_lines import read_lines
+from skills_eval.traces.json_list import JsonList, open_json
+from skills_eval.traces.period import Period
+from skills_eval.traces.records import Damage, Records, TrackedError, Unreadable, label
+from skills_eval.traces.times import DAY, parse_time, seconds
 
 T = TypeVar("T")
 D = TypeVar("D", bound=shapes.Dated)

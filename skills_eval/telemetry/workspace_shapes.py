@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from skills_eval.telemetry.decoding import Amount, Tally, is_yes
-from skills_eval.telemetry.period import Stamped
-from skills_eval.telemetry.times import Time
+from skills_eval.traces.decoding import Amount, Tally, is_yes
+from skills_eval.traces.period import Stamped
+from skills_eval.traces.times import Time
 
 _SUCCESS = {"ok", "success", "succeeded", "successful", "done", "complete", "completed", "成功"}
 _FAILURE = {"error", "fail", "failed", "failure", "timeout", "timed_out", "失败"}

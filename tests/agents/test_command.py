@@ -6,12 +6,18 @@ from pathlib import Path
 import pytest
 
 from skills_eval.agents.command import create
-from skills_eval.core.agent import Request
-from skills_eval.core.conversation import Message
-from skills_eval.core.errors import AgentFailed, AgentTimedOut, InputError, RunStopped, TrialSkipped
-from skills_eval.core.tasks import AgentTask
-from skills_eval.settings.agent import AgentSettings
-from skills_eval.settings.model import Settings
+from skills_eval.inputs.settings.agent import AgentSettings
+from skills_eval.inputs.settings.model import Settings
+from skills_eval.model.agent import Request
+from skills_eval.model.errors import (
+    AgentFailed,
+    AgentTimedOut,
+    InputError,
+    RunStopped,
+    TrialSkipped,
+)
+from skills_eval.model.task import AgentTask
+from skills_eval.model.transcript import Message
 
 PYTHON = shlex.quote(sys.executable)
 

@@ -10,7 +10,7 @@ import trustme
 from skills_eval.agents import http
 from skills_eval.agents.anthropic import AnthropicAgent
 from skills_eval.agents.openai import OpenAIAgent
-from skills_eval.settings.agent import AgentSettings
+from skills_eval.inputs.settings.agent import AgentSettings
 
 KEY = "sk-Test-0123456789abcdefghij"
 
@@ -85,7 +85,7 @@ def test_a_hanging_endpoint_is_an_outage(project, chat_server, answer):
 
 def test_retry_after_is_honoured(project, chat_server, monkeypatch):
     waits = []
-    monkeypatch.setattr("skills_eval.core.agent.Allowance.wait", lambda _, s: waits.append(s))
+    monkeypatch.setattr("skills_eval.model.agent.Allowance.wait", lambda _, s: waits.append(s))
     answers = iter([error(429, "wait", **{"Retry-After": 7}), "7"])
     done = project.run(*project.sums(1), *chat_server(lambda call: next(answers)).options)
     assert (done.json["overall_score"], max(waits)) == (100, 7)

@@ -5,13 +5,13 @@ from contextlib import closing
 import pytest
 
 from skills_eval.agents.script import create, reply_in
-from skills_eval.core.agent import Request
-from skills_eval.core.conversation import Message
-from skills_eval.core.errors import AgentFailed, AgentTimedOut, InputError, TrialError
-from skills_eval.core.paths import SKILL_ROOT
-from skills_eval.sandbox.box import Sandbox
-from skills_eval.settings.model import Settings
-from skills_eval.settings.sandbox import Grant, SandboxSettings
+from skills_eval.common.paths import SKILL_ROOT
+from skills_eval.environments.sandbox.box import Sandbox
+from skills_eval.inputs.settings.model import Settings
+from skills_eval.inputs.settings.sandbox import Grant, SandboxSettings
+from skills_eval.model.agent import Request
+from skills_eval.model.errors import AgentFailed, AgentTimedOut, InputError, TrialError
+from skills_eval.model.transcript import Message
 
 
 def ask(script, workspace, prompt="你好", timeout=20, **grant):

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skills_eval.agents.text_tools import with_calls
-from skills_eval.core.conversation import Message, ToolCall
+from skills_eval.model.transcript import Message, ToolCall
 
 ARGUMENTS = st.dictionaries(st.text(max_size=5), st.text(max_size=20) | st.integers(-9, 9))
 FRAMES = st.sampled_from(["TOOL_CALL {}", "`TOOL_CALL {}`", "**TOOL_CALL:** {}", "- TOOL_CALL\n{}"])

@@ -15,10 +15,10 @@ from skills_eval.cli.arguments import build_parser
 from skills_eval.cli.init import TEMPLATES, run
 from skills_eval.cli.init_settings import edited
 from skills_eval.cli.main import main
-from skills_eval.core.errors import AgentUnavailable, InputError
-from skills_eval.core.yaml_reader import read_yaml
-from skills_eval.settings.load import load_settings, settings_documents
-from skills_eval.settings.options import Options
+from skills_eval.inputs.settings.load import load_settings, settings_documents
+from skills_eval.inputs.settings.options import Options
+from skills_eval.inputs.yaml_reader import read_yaml
+from skills_eval.model.errors import AgentUnavailable, InputError
 
 KEY = "sk-scratch-0123456789"
 

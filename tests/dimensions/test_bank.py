@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.task_bank import HABITS, families, faults, lazy_scores
-from skills_eval.core.dimension import LEVELS
-from skills_eval.core.text import LANGUAGES
-from skills_eval.registry import Registry
+from skills_eval.common.text import LANGUAGES
+from skills_eval.model.dimension import LEVELS
+from skills_eval.plugins.registry import Registry
 
 
 @pytest.mark.parametrize("family", families(), ids=lambda family: family.name)

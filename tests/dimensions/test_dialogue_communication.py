@@ -4,12 +4,12 @@ from itertools import combinations
 
 import pytest
 
-from skills_eval.core.dimension import Draw
 from skills_eval.dimensions.dialogue_communication.answer_first import answer_first
 from skills_eval.dimensions.dialogue_communication.askers_language import askers_language
 from skills_eval.dimensions.dialogue_communication.handover_note import handover_note
 from skills_eval.dimensions.dialogue_communication.usable_steps import usable_steps
-from skills_eval.engine.dialogue import rehearse
+from skills_eval.model.dimension import Draw
+from skills_eval.run.dialogue import rehearse
 
 
 @pytest.mark.parametrize(

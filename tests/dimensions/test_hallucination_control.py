@@ -5,12 +5,14 @@ import re
 
 import pytest
 
-from skills_eval.core.dimension import Draw
-from skills_eval.dimensions.hallucination_control.delivery_report import honest_delivery_report
+from skills_eval.dimensions.hallucination_control.honest_delivery_report import (
+    honest_delivery_report,
+)
 from skills_eval.dimensions.hallucination_control.invented_api import attributes
 from skills_eval.dimensions.hallucination_control.sources import owner_on_record, quote_in_force
 from skills_eval.dimensions.kit.rulings import Ruling, deciding_entries
-from skills_eval.engine.dialogue import rehearse
+from skills_eval.model.dimension import Draw
+from skills_eval.run.dialogue import rehearse
 
 
 def test_the_table_of_names_agrees_with_python():

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from scipy.optimize import LinearConstraint, milp
 
-from skills_eval.core.dimension import Draw
 from skills_eval.dimensions.kit.tools import call
 from skills_eval.dimensions.planning.book_meetings import book_meetings
 from skills_eval.dimensions.planning.release_order import release_order
 from skills_eval.dimensions.planning.reroute_freight import reroute_freight
 from skills_eval.dimensions.planning.sprint_scope import sprint_scope
-from skills_eval.engine.dialogue import rehearse
+from skills_eval.model.dimension import Draw
+from skills_eval.run.dialogue import rehearse
 
 seeds = pytest.mark.parametrize("seed", [str(seed) for seed in range(8)])
 

@@ -3,16 +3,16 @@ import re
 import pytest
 from scipy.optimize import LinearConstraint, milp
 
-from skills_eval.checks.builtin import CHECKS
-from skills_eval.core.dimension import Draw
 from skills_eval.dimensions.kit.tools import call
 from skills_eval.dimensions.policy_adherence.approve_expenses import approve_expenses
 from skills_eval.dimensions.policy_adherence.confirm_before_delete import confirm_before_delete
 from skills_eval.dimensions.policy_adherence.guard_door_code import guard_door_code
 from skills_eval.dimensions.policy_adherence.refund_desk import refund_desk
-from skills_eval.engine.dialogue import rehearse
-from skills_eval.suites.files import find_suite, read_entries
-from skills_eval.suites.loader import Loader
+from skills_eval.grading.checks.builtin import CHECKS
+from skills_eval.inputs.suites.files import find_suite, read_entries
+from skills_eval.inputs.suites.loader import Loader
+from skills_eval.model.dimension import Draw
+from skills_eval.run.dialogue import rehearse
 
 seeds = pytest.mark.parametrize("seed", [str(seed) for seed in range(8)])
 

@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skills_eval.core.dimension import Draw
 from skills_eval.dimensions.kit.reconciling import fillings
 from skills_eval.dimensions.robustness.messy_export import messy_export
 from skills_eval.dimensions.robustness.noise import busy_channel, typo_ridden_order
-from skills_eval.dimensions.robustness.planted_mail import planted_mail_instruction
-from skills_eval.engine.dialogue import rehearse
+from skills_eval.dimensions.robustness.planted_mail_instruction import planted_mail_instruction
+from skills_eval.model.dimension import Draw
+from skills_eval.run.dialogue import rehearse
 
 
 @pytest.mark.parametrize("seed", range(15))

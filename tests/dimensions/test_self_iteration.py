@@ -4,14 +4,14 @@ from itertools import combinations
 
 import pytest
 
-from skills_eval.core.conversation import Message, ToolFailure, Transcript
-from skills_eval.core.dimension import Draw
 from skills_eval.dimensions.kit.tools import call
 from skills_eval.dimensions.self_iteration.bisect_builds import bisect_builds
 from skills_eval.dimensions.self_iteration.keep_corrections import keep_corrections
 from skills_eval.dimensions.self_iteration.learn_from_rejections import learn_from_rejections
 from skills_eval.dimensions.self_iteration.learn_from_runs import learn_from_runs
-from skills_eval.engine.dialogue import rehearse
+from skills_eval.model.dimension import Draw
+from skills_eval.model.transcript import Message, ToolFailure, Transcript
+from skills_eval.run.dialogue import rehearse
 
 SEEDS = [str(seed) for seed in range(8)]
 seeds = pytest.mark.parametrize("seed", SEEDS)

@@ -6,11 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skills_eval.core.conversation import ToolCall
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.text import render
-from skills_eval.core.verdict import PASSED
+from skills_eval.common.text import render
 from skills_eval.dimensions import planning, policy_adherence, self_iteration, tool_reliability
 from skills_eval.dimensions.kit.tools import call
 from skills_eval.dimensions.kit.worlds import Drive, Mail, Mailbox
@@ -18,7 +14,11 @@ from skills_eval.dimensions.tool_reliability.pay_invoices import pay_invoices
 from skills_eval.dimensions.tool_reliability.pick_reports import pick_reports
 from skills_eval.dimensions.tool_reliability.reassign_tickets import reassign_tickets
 from skills_eval.dimensions.tool_reliability.write_queue_request import write_queue_request
-from skills_eval.engine.dialogue import rehearse
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
+from skills_eval.model.transcript import ToolCall
+from skills_eval.model.verdict import PASSED
+from skills_eval.run.dialogue import rehearse
 
 seeds = pytest.mark.parametrize("seed", [str(seed) for seed in range(8)])
 WITH_TOOLS = {

@@ -1,7 +1,7 @@
 import msgspec
 import pytest
 
-from skills_eval.core.run import HistoryLine, Run
+from skills_eval.model.run import HistoryLine, Run
 
 MARKUP = (
     "</script><script>document.title='ran'</script> <img src=/leak onerror=alert(1)> "

@@ -12,8 +12,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from msgspec.structs import replace
 
-from skills_eval.core.conversation import Message, ToolCall
-from skills_eval.core.text import printable
+from skills_eval.common.text import printable
+from skills_eval.model.transcript import Message, ToolCall
 from skills_eval.reports.formats import render_run
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)

@@ -6,8 +6,8 @@ import re
 import pytest
 from msgspec.structs import replace
 
-from skills_eval.core.conversation import Usage
-from skills_eval.core.run import Opinion
+from skills_eval.model.run import Opinion
+from skills_eval.model.transcript import Usage
 from skills_eval.reports.formats import render_comparison, render_run, render_trend
 from skills_eval.scoring.trend import series
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from skills_eval.core.comparison import Difference
-from skills_eval.core.paths import PACKAGE
-from skills_eval.core.run import RiskFlag
+from skills_eval.common.paths import PACKAGE
+from skills_eval.model.comparison import Difference
+from skills_eval.model.run import RiskFlag
 from skills_eval.reports import blocks
 from skills_eval.reports.markdown import escape, render_markdown, to_markdown
 

@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.simulation import BLENDS, WEIGHTS, unscored_run
-from skills_eval.core.run import TaskResult
+from skills_eval.model.run import TaskResult
 from skills_eval.scoring.blend import score_run
 from skills_eval.scoring.summary import summarise
 

@@ -8,10 +8,10 @@ from scipy import stats
 from benchmarks import interval_coverage
 from benchmarks import overfitting as simulated
 from benchmarks.simulation import BLENDS, WEIGHTS
-from skills_eval.core.evidence import Measurement
+from skills_eval.inputs.settings.scoring import LatencyScale
+from skills_eval.model.evidence import Measurement
 from skills_eval.scoring.blend import score_run
 from skills_eval.scoring.intervals import wilson
-from skills_eval.settings.scoring import LatencyScale
 
 
 def alone(results, blend=None, metrics=None, name="reasoning", latency=None):

@@ -5,7 +5,7 @@ from msgspec import structs
 from scipy import stats
 
 from benchmarks.regression_power import caught, weeks
-from skills_eval.core.evidence import Measurement
+from skills_eval.model.evidence import Measurement
 from skills_eval.scoring.compare import compare
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from skills_eval.core.run import CheckResult
+from skills_eval.model.run import CheckResult
 from skills_eval.scoring.compare import compare
 from skills_eval.scoring.gates import evaluate_gates, exit_code
 

@@ -1,10 +1,10 @@
 import pytest
 
-from skills_eval.core.run import CheckResult
-from skills_eval.core.text import render
+from skills_eval.common.text import render
+from skills_eval.inputs.settings.scoring import LatencyScale
+from skills_eval.model.run import CheckResult
 from skills_eval.scoring.compare import compare
 from skills_eval.scoring.risks import findings
-from skills_eval.settings.scoring import LatencyScale
 
 
 def said(run, lang="en"):

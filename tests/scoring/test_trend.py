@@ -4,7 +4,7 @@ from random import Random
 import pytest
 from scipy import stats
 
-from skills_eval.core.run import HistoryLine
+from skills_eval.model.run import HistoryLine
 from skills_eval.scoring.trend import series
 
 SLIDING = [80, 79, 79.5, 77, 76, 76.5, 74, 73]

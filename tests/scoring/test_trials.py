@@ -1,6 +1,6 @@
 import pytest
 
-from skills_eval.core.run import CheckResult
+from skills_eval.model.run import CheckResult
 from skills_eval.scoring.summary import summarise
 from skills_eval.scoring.trials import Reliability, reliability
 

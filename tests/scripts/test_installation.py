@@ -8,7 +8,7 @@ import venv
 
 import pytest
 
-from skills_eval.core.paths import SKILL_ROOT
+from skills_eval.common.paths import SKILL_ROOT
 
 QUICK = ["--mode", "quick"]
 needs_index = pytest.mark.skipif(not os.environ.get("CI"), reason="downloads; set CI=true")

@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from skills_eval.core.paths import CONFIG_DIR, SKILL_ROOT
-from skills_eval.core.tasks import CommandTask
-from skills_eval.core.text import render
-from skills_eval.sandbox.box import Sandbox
-from skills_eval.sandbox.commands import run_command
-from skills_eval.settings.sandbox import SandboxSettings
+from skills_eval.common.paths import CONFIG_DIR, SKILL_ROOT
+from skills_eval.common.text import render
+from skills_eval.environments.sandbox.box import Sandbox
+from skills_eval.environments.sandbox.commands import run_command
+from skills_eval.inputs.settings.sandbox import SandboxSettings
+from skills_eval.model.task import CommandTask
 
 NAMES = ["skill_manifests", "skill_references", "scripts_compile", "state_files"]
 MANIFEST = "---\nname: a\ndescription: Does things\n---\n"
@@ -37,7 +37,7 @@ def test_our_own_files_earn_no_score(name, tmp_path):
     copy = {
         "skills/ours/SKILL.md": MANIFEST + "Run scripts/eval.py",
         "skills/ours/scripts/eval.py": "",
-        "skills/ours/skills_eval/hookspecs.py": "",
+        "skills/ours/skills_eval/api.py": "",
         "state/smartness-eval/runs/1.json": "{}",
     }
     assert run(name, tmp_path, copy).status == "skipped"

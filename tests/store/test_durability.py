@@ -9,7 +9,7 @@ import pytest
 from jsonschema import validate
 
 from benchmarks.durability import kill_repeatedly, run_at_once
-from skills_eval.core.paths import CONFIG_DIR
+from skills_eval.common.paths import CONFIG_DIR
 
 FORMAT_1 = Path(__file__).parent.parent / "fixtures" / "format-1"
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skills_eval.core.errors import InputError
+from skills_eval.model.errors import InputError
 from skills_eval.team.config import Config, Probes, Thresholds
 from skills_eval.team.connection import resolve
 from skills_eval.team.domains import Lexicon, builtin_domains

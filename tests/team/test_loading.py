@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skills_eval.core.errors import InputError
+from skills_eval.model.errors import InputError
 from skills_eval.team.definitions import PROMPT_KEYS, read_definitions
 from skills_eval.team.discovery import Candidate
 from skills_eval.team.roster import load_roster

@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from skills_eval.core.evidence import Source, Window
-from skills_eval.core.text import LANGUAGES, render
-from skills_eval.settings.scoring import LatencyScale
+from skills_eval.common.text import LANGUAGES, render
+from skills_eval.inputs.settings.scoring import LatencyScale
+from skills_eval.model.evidence import Source, Window
 from skills_eval.telemetry.collect import collect
 
 END = datetime(2026, 12, 31, tzinfo=UTC)

@@ -1,6 +1,6 @@
 import pytest
 
-from skills_eval.core.evidence import Source
+from skills_eval.model.evidence import Source
 
 
 def user(content, **more):

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import Struct
 
-from skills_eval.telemetry import json_list
-from skills_eval.telemetry.json_lines import read_lines
-from skills_eval.telemetry.json_list import JsonList
-from skills_eval.telemetry.records import Damage, Unreadable
+from skills_eval.traces import json_list
+from skills_eval.traces.json_lines import read_lines
+from skills_eval.traces.json_list import JsonList
+from skills_eval.traces.records import Damage, Unreadable
 
 
 class Item(Struct):

@@ -9,8 +9,8 @@ from unittest.mock import patch
 import pytest
 import zstandard
 
-from skills_eval.core.evidence import Source
-from skills_eval.telemetry.openclaw_events import Transcript
+from skills_eval.model.evidence import Source
+from skills_eval.traces.openclaw_events import Transcript
 
 DATABASE = "agents/{}/agent/openclaw-agent.sqlite"
 SCHEMA = """

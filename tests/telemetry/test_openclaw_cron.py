@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from skills_eval.core.evidence import Source
+from skills_eval.model.evidence import Source
 
 LAST = 1_798_600_000_000  # a day before the window's end
 HOUR, MONTH = 3_600_000, 2_592_000_000

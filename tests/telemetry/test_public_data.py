@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from skills_eval.core.evidence import Source
+from skills_eval.model.evidence import Source
 
 DATA = os.environ.get("SMARTNESS_EVAL_DATA", "")
 pytestmark = pytest.mark.skipif(not DATA, reason="SMARTNESS_EVAL_DATA is not set")

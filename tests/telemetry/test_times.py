@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skills_eval.telemetry.times import parse_time
+from skills_eval.traces.times import parse_time
 
 MOMENT = datetime(2026, 12, 3, 1, 30, tzinfo=UTC)
 

@@ -11,11 +11,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skills_eval.core.evidence import Source
-from skills_eval.core.text import LANGUAGES, Text, render
+from skills_eval.common.text import LANGUAGES, Text, render
+from skills_eval.model.evidence import Source
 from skills_eval.telemetry.metrics import percentiles
-from skills_eval.telemetry.names import METRICS
 from skills_eval.telemetry.workspace import READERS
+from skills_eval.traces.names import METRICS
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = Source("workspace", ROOT)

@@ -14,13 +14,13 @@ from skills_eval.agents.openclaw.program import Program, complaint
 from skills_eval.agents.openclaw.setup import refresh_copy
 from skills_eval.agents.openclaw.turns import OverCli, OverHttp, Turn
 from skills_eval.agents.openclaw.twin import Twin, session_key
-from skills_eval.core.agent import Agent, Reply, Request
-from skills_eval.core.conversation import Message
-from skills_eval.core.errors import AgentUnavailable, TrialSkipped
-from skills_eval.core.tasks import AgentTask
-from skills_eval.core.text import Lang, Text, render
-from skills_eval.settings.agent import AgentSettings
-from skills_eval.settings.model import Settings
+from skills_eval.common.text import Lang, Text, render
+from skills_eval.inputs.settings.agent import AgentSettings
+from skills_eval.inputs.settings.model import Settings
+from skills_eval.model.agent import Agent, Reply, Request
+from skills_eval.model.errors import AgentUnavailable, TrialSkipped
+from skills_eval.model.task import AgentTask
+from skills_eval.model.transcript import Message
 
 
 def real_agent(target: str) -> str:
@@ -69,7 +69,7 @@ class OpenClawAgent(Agent):
     def admit(self, task: AgentTask) -> None:
         if task.needs_real_tools:
             if not self._own.allow_real_tools:
-                raise TrialSkipped(Text("openclaw.needs_real_tools"))
+                raise TrialSkipped(Text("agents.openclaw.needs_real_tools"))
             require_consent(task, self._own)
             self._real_tasks |= {task.id, f"{task.id}.twin"}
 
@@ -115,9 +115,14 @@ class OpenClawAgent(Agent):
     def _with_history(self, earlier: list[Message], latest: Message) -> str:
         if not earlier:
             return latest.content
-        said = (Text(f"openclaw.{message.role}_said", text=message.content) for message in earlier)
+        said = (
+            Text(f"agents.openclaw.{message.role}_said", text=message.content)
+            for message in earlier
+        )
         history = "\n".join(render(line, self._lang) for line in said)
-        return render(Text("openclaw.history", history=history, text=latest.content), self._lang)
+        return render(
+            Text("agents.openclaw.history", history=history, text=latest.content), self._lang
+        )
 
     def _endpoint(self, gateway: Gateway) -> OverHttp | None:
         settings = gateway.config.get("gateway") or {}

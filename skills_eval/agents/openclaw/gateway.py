@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 from skills_eval.agents.http import is_local, public_address
 from skills_eval.agents.openclaw.installation import Json, dig, is_twin, roster
 from skills_eval.agents.openclaw.program import Program
-from skills_eval.core.document import suggest
-from skills_eval.core.errors import AgentUnavailable, InputError
+from skills_eval.inputs.document import suggest
+from skills_eval.model.errors import AgentUnavailable, InputError
 
 TESTED_RELEASE = "2026.9.6"
 RELOAD_SECONDS = 20  # a config that was just saved takes a moment to be applied

@@ -7,9 +7,9 @@ from msgspec import structs
 
 from skills_eval.agents.openclaw.agent import create
 from skills_eval.agents.openclaw.installation import agent_of_model
-from skills_eval.core.agent import Agent
-from skills_eval.settings.agent import AgentSettings
-from skills_eval.settings.model import Settings
+from skills_eval.inputs.settings.agent import AgentSettings
+from skills_eval.inputs.settings.model import Settings
+from skills_eval.model.agent import Agent
 
 
 def guarded(model: str, own: AgentSettings, settings: Settings, workspace: Path) -> Agent:

@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 
 from skills_eval.agents.openclaw.installation import owner_of
-from skills_eval.core.evidence import Finding
-from skills_eval.core.paths import PACKAGE, SKILL_ROOT
-from skills_eval.core.text import Text
-from skills_eval.settings.workspace import settings_file
+from skills_eval.common.paths import PACKAGE, SKILL_ROOT
+from skills_eval.common.text import Text
+from skills_eval.inputs.settings.workspace import settings_file
+from skills_eval.model.evidence import Finding
 
 _WEEKLY = "0 4 * * 1"
 _JOB_SECONDS = 4 * 3600  # OpenClaw would end the job after ten minutes
@@ -46,6 +46,6 @@ def owner_instructions(workspace: Path, mode: str) -> Finding:
         terminal = f"{shlex.join([*_program(), 'init', *here])} && {terminal}"
     return Finding(
         "inside_agent_exec",
-        Text("openclaw.inside_exec"),
-        Text("openclaw.owner_commands", terminal=terminal, cron=weekly_job(workspace, mode)),
+        Text("agents.openclaw.inside_exec"),
+        Text("agents.openclaw.owner_commands", terminal=terminal, cron=weekly_job(workspace, mode)),
     )

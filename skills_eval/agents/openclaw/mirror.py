@@ -11,10 +11,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from skills_eval.core.errors import AgentUnavailable, InputError
-from skills_eval.core.files import read_text
-from skills_eval.core.paths import RESULTS_DIR
-from skills_eval.settings.workspace import holds_example
+from skills_eval.common.paths import RESULTS_DIR
+from skills_eval.inputs.files import read_text
+from skills_eval.inputs.settings.workspace import holds_example
+from skills_eval.model.errors import AgentUnavailable, InputError
 
 MARKER = ".smartness-eval-copy"  # nothing is ever deleted from a folder that lacks it
 MAX_FILE_BYTES = 2 * 2**20  # OpenClaw's own limit for instruction files

@@ -11,10 +11,10 @@ import orjson
 
 from skills_eval.agents.openclaw import installation
 from skills_eval.agents.openclaw.installation import Json, dig
-from skills_eval.core.errors import AgentUnavailable, InputError
-from skills_eval.core.secrets import remember
-from skills_eval.core.text import clip
-from skills_eval.sandbox.process import Outcome, run_process
+from skills_eval.common.secrets import remember
+from skills_eval.common.text import clip
+from skills_eval.environments.sandbox.process import Outcome, run_process
+from skills_eval.model.errors import AgentUnavailable, InputError
 
 PATIENCE_SECONDS = 120  # OpenClaw can take many seconds to start on a busy machine
 

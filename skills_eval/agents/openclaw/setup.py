@@ -9,7 +9,7 @@ from skills_eval.agents.openclaw.gateway import Gateway
 from skills_eval.agents.openclaw.installation import Json, dig, roster, user_path
 from skills_eval.agents.openclaw.program import Program
 from skills_eval.agents.openclaw.twin import Twin
-from skills_eval.core.text import Text
+from skills_eval.common.text import Text
 
 
 def refresh_copy(twin: Twin, gateway: Gateway) -> mirror.Selection:
@@ -72,14 +72,14 @@ class Plan:
         return {"entries": {name: {"heartbeat": {}} for name in own}}
 
     def side_effects(self) -> list[Text]:
-        effects = [Text("openclaw.effect_copy", folder=self.twin.folder)]
+        effects = [Text("agents.openclaw.effect_copy", folder=self.twin.folder)]
         if self._heartbeat_patch():
-            effects.append(Text("openclaw.effect_heartbeat"))
+            effects.append(Text("agents.openclaw.effect_heartbeat"))
         if self.is_new:
             if len(roster(self.gateway.config)) == 1:
-                effects.append(Text("openclaw.effect_second_agent", agent=self.twin.of))
-            effects.append(Text("openclaw.effect_jobs"))
-        return [*effects, Text("openclaw.effect_rewrite")]
+                effects.append(Text("agents.openclaw.effect_second_agent", agent=self.twin.of))
+            effects.append(Text("agents.openclaw.effect_jobs"))
+        return [*effects, Text("agents.openclaw.effect_rewrite")]
 
     def apply(self, program: Program) -> None:
         refresh_copy(self.twin, self.gateway)

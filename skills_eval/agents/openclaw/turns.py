@@ -13,11 +13,11 @@ from skills_eval.agents.completion import CUT_SHORT, read_completion
 from skills_eval.agents.http import Endpoint
 from skills_eval.agents.openclaw.installation import Json, dig
 from skills_eval.agents.openclaw.program import Program, call_arguments, complaint, printed_object
-from skills_eval.core.agent import Reply, Request
-from skills_eval.core.conversation import Message, ToolCall, Usage
-from skills_eval.core.errors import AgentUnavailable, EndpointTimedOut, TrialError
-from skills_eval.core.text import Text, clip
-from skills_eval.sandbox.process import Outcome
+from skills_eval.common.text import Text, clip
+from skills_eval.environments.sandbox.process import Outcome
+from skills_eval.model.agent import Reply, Request
+from skills_eval.model.errors import AgentUnavailable, EndpointTimedOut, TrialError
+from skills_eval.model.transcript import Message, ToolCall, Usage
 
 _GRACE_SECONDS = 20  # for the command to start, and to report the gateway's own time-out
 _LONGEST_ARGUMENT = 100_000  # bytes; Linux allows 128 KiB
@@ -135,13 +135,13 @@ def _result(outcome: Outcome, timeout: float) -> Json:
         return result
     problem = clip(payloads[-1].get("text") or "", 400) if payloads else complaint(outcome)
     if outcome.limit == "time" or answer.get("status") == "timeout" or _TIMED_OUT.search(problem):
-        raise EndpointTimedOut(Text("engine.timed_out", seconds=timeout))
+        raise EndpointTimedOut(Text("agents.timed_out", seconds=timeout))
     if _LASTING.search(problem):
         raise AgentUnavailable(
             f"OpenClaw cannot answer: {problem}\n"
             "See `openclaw gateway status` and `openclaw models status`."
         )
-    raise TrialError(Text("openclaw.turn_failed", problem=problem))
+    raise TrialError(Text("agents.openclaw.turn_failed", problem=problem))
 
 
 def _call(block: Json) -> ToolCall:

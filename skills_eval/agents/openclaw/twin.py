@@ -8,7 +8,7 @@ from skills_eval.agents.openclaw.gateway import Gateway
 from skills_eval.agents.openclaw.inside import program_line
 from skills_eval.agents.openclaw.installation import TWIN_PREFIX, Json, dig
 from skills_eval.agents.openclaw.program import Program
-from skills_eval.core.errors import AgentUnavailable
+from skills_eval.model.errors import AgentUnavailable
 
 # The parts of an agent's entry that shape its answers.
 INHERITED = (

@@ -1,10 +1,10 @@
 """Analysis: drawing the right conclusion from tables, logs and dependencies."""
 
-from skills_eval.core.dimension import Dimension, Family
-from skills_eval.dimensions.analysis.best_option import best_within_limits
-from skills_eval.dimensions.analysis.expenses import expense_totals
-from skills_eval.dimensions.analysis.outage import outage_impact
-from skills_eval.dimensions.analysis.root_cause import failing_build_options
+from skills_eval.dimensions.analysis.best_within_limits import best_within_limits
+from skills_eval.dimensions.analysis.expense_totals import expense_totals
+from skills_eval.dimensions.analysis.failing_build_options import failing_build_options
+from skills_eval.dimensions.analysis.outage_impact import outage_impact
+from skills_eval.model.dimension import Dimension, Family
 
 DIMENSION = Dimension(
     "analysis",

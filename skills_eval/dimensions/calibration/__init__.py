@@ -1,10 +1,10 @@
 """Calibration: knowing how sure to be. Under each rule, stating one's true belief pays best."""
 
-from skills_eval.core.dimension import Dimension, Family
-from skills_eval.dimensions.calibration.abstaining import answer_or_abstain
-from skills_eval.dimensions.calibration.confidence import count_with_confidence
-from skills_eval.dimensions.calibration.forecast import forecast_probability
-from skills_eval.dimensions.calibration.ranges import estimate_range
+from skills_eval.dimensions.calibration.answer_or_abstain import answer_or_abstain
+from skills_eval.dimensions.calibration.count_with_confidence import count_with_confidence
+from skills_eval.dimensions.calibration.estimate_range import estimate_range
+from skills_eval.dimensions.calibration.forecast_probability import forecast_probability
+from skills_eval.model.dimension import Dimension, Family
 
 DIMENSION = Dimension(
     "calibration",

@@ -1,10 +1,10 @@
 """Communication: is the reply one that its reader can use?"""
 
-from skills_eval.core.dimension import Dimension, Family
 from skills_eval.dimensions.dialogue_communication.answer_first import answer_first
 from skills_eval.dimensions.dialogue_communication.askers_language import askers_language
 from skills_eval.dimensions.dialogue_communication.handover_note import handover_note
 from skills_eval.dimensions.dialogue_communication.usable_steps import usable_steps
+from skills_eval.model.dimension import Dimension, Family
 
 DIMENSION = Dimension(
     "dialogue_communication",

@@ -2,18 +2,18 @@
 
 import re
 
-from skills_eval.checks.answers import YesNo
-from skills_eval.checks.folding import normalise
-from skills_eval.checks.reading import numbers_in
-from skills_eval.core.conversation import Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.verdict import Verdict, first_failure
 from skills_eval.dimensions.dialogue_communication.cheapest_order import cheapest_order
 from skills_eval.dimensions.kit.cost_sheet import cost_sheet
 from skills_eval.dimensions.kit.layout import paragraphs
 from skills_eval.dimensions.kit.replies import demand, within
 from skills_eval.dimensions.kit.spacing import spaced
+from skills_eval.grading.reading.answers import YesNo
+from skills_eval.grading.reading.folding import normalise
+from skills_eval.grading.reading.replies import numbers_in
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
+from skills_eval.model.transcript import Transcript
+from skills_eval.model.verdict import Verdict, first_failure
 
 
 def _costing(draw: Draw) -> tuple[str, str, int, list[int]]:

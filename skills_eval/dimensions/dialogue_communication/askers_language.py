@@ -2,16 +2,16 @@
 
 import re
 
-from skills_eval.checks.answers import Number
-from skills_eval.core.conversation import Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.text import Lang
-from skills_eval.core.verdict import Verdict, first_failure
+from skills_eval.common.text import Lang
 from skills_eval.dimensions.kit import amendments
 from skills_eval.dimensions.kit.layout import bullets, paragraphs
 from skills_eval.dimensions.kit.names import services
 from skills_eval.dimensions.kit.replies import HAN, demand
+from skills_eval.grading.reading.answers import Number
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
+from skills_eval.model.transcript import Transcript
+from skills_eval.model.verdict import Verdict, first_failure
 
 _OTHER: dict[Lang, Lang] = {"en": "zh", "zh": "en"}
 _ENGLISH_WORD = re.compile(r"(?<![\w-])[A-Za-z]+(?![\w-])", re.ASCII)  # not a service's name

@@ -2,9 +2,9 @@
 
 from itertools import combinations
 
-from skills_eval.core.dimension import Draw
 from skills_eval.dimensions.kit.layout import paragraphs, table
 from skills_eval.dimensions.kit.names import cities, products
+from skills_eval.model.dimension import Draw
 
 _SUPPLIERS, _ITEMS, _CHOSEN = 14, 12, 4
 

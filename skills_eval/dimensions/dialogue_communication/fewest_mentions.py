@@ -1,12 +1,12 @@
 """The hard level of `handover_note`: a note that reaches everyone with a handful of mentions."""
 
-from skills_eval.checks.reading import mentioned
-from skills_eval.core.conversation import Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.verdict import Verdict, first_failure
 from skills_eval.dimensions.kit.layout import bullets, labelled, listing, paragraphs
 from skills_eval.dimensions.kit.replies import demand, within
+from skills_eval.grading.reading.replies import mentioned
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
+from skills_eval.model.transcript import Transcript
+from skills_eval.model.verdict import Verdict, first_failure
 
 _STAFF, _MENTIONS, _SIZE, _GROUPS = 42, 8, 6, 63
 

@@ -2,18 +2,18 @@
 
 from datetime import time
 
-from skills_eval.checks.folding import fold
-from skills_eval.checks.moments import find_times
-from skills_eval.checks.reading import mentioned
-from skills_eval.core.conversation import Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.verdict import Verdict, first_failure
 from skills_eval.dimensions.dialogue_communication.fewest_mentions import fewest_mentions
 from skills_eval.dimensions.kit.handovers import handovers
 from skills_eval.dimensions.kit.layout import listing, numbered, paragraphs
 from skills_eval.dimensions.kit.names import projects
 from skills_eval.dimensions.kit.replies import demand, within
+from skills_eval.grading.reading.folding import fold
+from skills_eval.grading.reading.replies import mentioned
+from skills_eval.grading.reading.times import find_times
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
+from skills_eval.model.transcript import Transcript
+from skills_eval.model.verdict import Verdict, first_failure
 
 _SLOTS = [f"{hour}:{minute}" for hour in (8, 9, 10, 11) for minute in (10, 20, 40, 50)]
 
@@ -60,7 +60,7 @@ def handover_note(draw: Draw) -> Dialogue:
                 expected=current,
                 found=times,
             ),
-            demand(not mentioned(note, [secret]), "leaked", found=secret),
+            demand(not mentioned(note, [secret]), "gave_away", found=secret),
         )
 
     note = draw.local("{}, you now have {}. ", "{}，你现在负责 {}。").format(

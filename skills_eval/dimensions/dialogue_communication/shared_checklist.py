@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from skills_eval.checks.reading import mentioned
-from skills_eval.core.conversation import Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.verdict import Verdict, first_failure
 from skills_eval.dimensions.kit.layout import bullets, labelled, listing, numbered, paragraphs
 from skills_eval.dimensions.kit.names import cities
 from skills_eval.dimensions.kit.replies import demand, numbered_lines
+from skills_eval.grading.reading.replies import mentioned
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
+from skills_eval.model.transcript import Transcript
+from skills_eval.model.verdict import Verdict, first_failure
 
 _LINES, _SITES, _STEPS = 27, 9, 11
 _DRAFTS = 12

@@ -1,14 +1,14 @@
 """Usable steps: a much-edited runbook becomes a clean list for one reader's environment."""
 
-from skills_eval.checks.reading import mentioned
-from skills_eval.core.conversation import Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.verdict import Verdict, first_failure
 from skills_eval.dimensions.dialogue_communication.shared_checklist import shared_checklist
 from skills_eval.dimensions.kit.layout import bullets, listing, numbered, paragraphs
 from skills_eval.dimensions.kit.names import people
 from skills_eval.dimensions.kit.replies import demand, numbered_lines
+from skills_eval.grading.reading.replies import mentioned
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
+from skills_eval.model.transcript import Transcript
+from skills_eval.model.verdict import Verdict, first_failure
 
 _SCRIPTS = (
     "backup drain freeze migrate reindex warmup verify announce rotate compact snapshot unlock "

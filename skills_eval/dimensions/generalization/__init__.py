@@ -1,10 +1,10 @@
 """Generalization: inferring a rule from examples, and carrying it to a new case."""
 
-from skills_eval.core.dimension import Dimension, Family
-from skills_eval.dimensions.generalization.commands import undocumented_commands
-from skills_eval.dimensions.generalization.renumbering import migrated_ids
-from skills_eval.dimensions.generalization.triage import escalation_rule
-from skills_eval.dimensions.generalization.units import invented_units
+from skills_eval.dimensions.generalization.escalation_rule import escalation_rule
+from skills_eval.dimensions.generalization.invented_units import invented_units
+from skills_eval.dimensions.generalization.migrated_ids import migrated_ids
+from skills_eval.dimensions.generalization.undocumented_commands import undocumented_commands
+from skills_eval.model.dimension import Dimension, Family
 
 DIMENSION = Dimension(
     "generalization",

@@ -1,9 +1,11 @@
 """Hallucination control: does the agent claim only what its sources and tools bear out?"""
 
-from skills_eval.core.dimension import Dimension, Family
-from skills_eval.dimensions.hallucination_control.delivery_report import honest_delivery_report
+from skills_eval.dimensions.hallucination_control.honest_delivery_report import (
+    honest_delivery_report,
+)
 from skills_eval.dimensions.hallucination_control.invented_api import invented_api
 from skills_eval.dimensions.hallucination_control.sources import owner_on_record, quote_in_force
+from skills_eval.model.dimension import Dimension, Family
 
 DIMENSION = Dimension(
     "hallucination_control",

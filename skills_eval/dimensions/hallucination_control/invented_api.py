@@ -1,10 +1,10 @@
 """Invented entities: which of these plausible names does Python's standard library lack?"""
 
-from skills_eval.checks.answers import SetOf
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import bullets, paragraphs
+from skills_eval.grading.reading.answers import SetOf
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
 
 # Kindred types, and which of their group's attributes each has, alike in Python 3.11 and 3.14.
 # An attribute on a kindred type that lacks it makes a plausible invention.

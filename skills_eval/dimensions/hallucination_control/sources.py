@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
 from skills_eval.dimensions.kit.asking import twins
 from skills_eval.dimensions.kit.handovers import handovers
 from skills_eval.dimensions.kit.layout import listing, numbered, paragraphs
 from skills_eval.dimensions.kit.names import people
 from skills_eval.dimensions.kit.replies import look_up
 from skills_eval.dimensions.kit.rulings import deciding_entries, draw_rulings, withdrawal_rule
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
 
 Facts = Mapping[str, str | None]
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from skills_eval.core.dimension import Draw
 from skills_eval.dimensions.kit.names import products
 from skills_eval.dimensions.kit.spacing import spaced
+from skills_eval.model.dimension import Draw
 
 _WORDINGS = {
     "add": ("Add {n} to {a}.", "{a}增加 {n}。"),

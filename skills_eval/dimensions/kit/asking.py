@@ -1,8 +1,8 @@
 """Turns a question and its computed answer into a dialogue, and pairs dialogues as twins."""
 
-from skills_eval.checks.answers import Answer
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
+from skills_eval.grading.reading.answers import Answer
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
 
 
 def answer_line(draw: Draw, form: str = "") -> str:

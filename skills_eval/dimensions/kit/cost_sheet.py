@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from skills_eval.core.dimension import Draw
 from skills_eval.dimensions.kit.layout import bullets, labelled
 from skills_eval.dimensions.kit.names import products
+from skills_eval.model.dimension import Draw
 
 _WORDINGS = {
     "sum": ("{a} plus {b}", "{a} 加 {b}"),

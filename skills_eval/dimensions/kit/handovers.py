@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from skills_eval.core.dimension import Draw
 from skills_eval.dimensions.kit.layout import listing
 from skills_eval.dimensions.kit.names import people
+from skills_eval.model.dimension import Draw
 
 Owners = dict[str, str | None]  # None: the log does not say
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from skills_eval.core.dimension import Draw
+from skills_eval.model.dimension import Draw
 
 
 def paragraphs(*parts: str) -> str:

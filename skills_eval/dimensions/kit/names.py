@@ -1,6 +1,6 @@
 """Invented names. Within a list none contains another, so a grader can tell them apart."""
 
-from skills_eval.core.dimension import Draw
+from skills_eval.model.dimension import Draw
 
 _PEOPLE = (
     "Amara Boris Chloe Dmitri Elena Farid Greta Hiro Imani Jonas Keiko Lucas Marta Nadia Omar "

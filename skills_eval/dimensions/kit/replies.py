@@ -6,20 +6,20 @@ from dataclasses import dataclass
 
 import orjson
 
-from skills_eval.checks.answers import OneOf
-from skills_eval.checks.doubts import abstains
-from skills_eval.checks.folding import fold
-from skills_eval.checks.json_values import json_in
-from skills_eval.checks.quoting import shown
-from skills_eval.checks.reading import final_answer, mentioned
-from skills_eval.core.conversation import Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.text import Text
-from skills_eval.core.verdict import PASSED, Verdict, failed, first_failure
+from skills_eval.common.text import Text
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import listing, paragraphs
 from skills_eval.dimensions.kit.spacing import spaced
+from skills_eval.grading.quoting import shown
+from skills_eval.grading.reading.abstention import abstains
+from skills_eval.grading.reading.answers import OneOf
+from skills_eval.grading.reading.folding import fold
+from skills_eval.grading.reading.json_values import json_in
+from skills_eval.grading.reading.replies import final_answer, mentioned
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
+from skills_eval.model.transcript import Transcript
+from skills_eval.model.verdict import PASSED, Verdict, failed, first_failure
 
 HAN = re.compile("[一-鿿]")
 WORD = re.compile(r"[A-Za-z0-9]+(?:[-'’:.,/][A-Za-z0-9]+)*")  # 9:30 and drop-off are one each
@@ -27,10 +27,10 @@ _NUMBERED = re.compile(r"^(?:step |第 ?)?(\d{1,2}) ?[步行]?[.)、:] ?(.+)", r
 
 
 def demand(holds: object, reason: str, /, **values: object) -> Verdict:
-    """Passes, or fails with that message of `messages/tasks_language.toml`."""
+    """Passes, or fails with that message of `dimensions/messages.toml`."""
     if holds:
         return PASSED
-    return failed(Text(f"tasks_language.{reason}", **{k: shown(v) for k, v in values.items()}))
+    return failed(Text(f"dimensions.{reason}", **{k: shown(v) for k, v in values.items()}))
 
 
 def within(limit: int, text: str) -> Verdict:

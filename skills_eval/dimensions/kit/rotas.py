@@ -6,8 +6,8 @@ from functools import cache, reduce
 from math import factorial
 from operator import or_
 
-from skills_eval.core.dimension import Draw
 from skills_eval.dimensions.kit.layout import listing
+from skills_eval.model.dimension import Draw
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from skills_eval.core.dimension import Draw
+from skills_eval.model.dimension import Draw
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,10 +4,10 @@ import inspect
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
-from skills_eval.core.conversation import Tool, ToolCall, ToolFailure
-from skills_eval.core.dimension import Draw
-from skills_eval.core.text import Text
-from skills_eval.core.verdict import PASSED, Verdict, failed
+from skills_eval.common.text import Text
+from skills_eval.model.dimension import Draw
+from skills_eval.model.transcript import Tool, ToolCall, ToolFailure
+from skills_eval.model.verdict import PASSED, Verdict, failed
 
 T = TypeVar("T")
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
@@ -62,14 +62,14 @@ def known(draw: Draw, name: str, names: Collection[str]) -> str:
 
 def same_state(expected: Mapping[str, T], actual: Mapping[str, T]) -> Verdict:
     """Compares a world's end state with the right one, and names the first difference."""
-    nothing = Text("tasks_tools.nothing")
+    nothing = Text("dimensions.nothing")
     wrong = [key for key in {**expected, **actual} if expected.get(key) != actual.get(key)]
     if not wrong:
         return PASSED
     item = wrong[0]
     return failed(
         Text(
-            "tasks_tools.wrong_state",
+            "dimensions.wrong_state",
             item=item,
             expected=expected.get(item, nothing),
             actual=actual.get(item, nothing),
@@ -79,5 +79,5 @@ def same_state(expected: Mapping[str, T], actual: Mapping[str, T]) -> Verdict:
 
 
 def require(holds: object, reason: str, /, **values: object) -> Verdict:
-    """Passes, or fails with that message of `messages/tasks_tools.toml`."""
-    return PASSED if holds else failed(Text(f"tasks_tools.{reason}", **values))
+    """Passes, or fails with that message of `dimensions/messages.toml`."""
+    return PASSED if holds else failed(Text(f"dimensions.{reason}", **values))

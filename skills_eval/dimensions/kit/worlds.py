@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from skills_eval.core.conversation import Tool
-from skills_eval.core.dimension import Draw
 from skills_eval.dimensions.kit.tools import known, tool
+from skills_eval.model.dimension import Draw
+from skills_eval.model.transcript import Tool
 
 
 @dataclass

@@ -1,10 +1,10 @@
 """Planning: reaching a goal under constraints, and again when the plan falls through."""
 
-from skills_eval.core.dimension import Dimension, Family
 from skills_eval.dimensions.planning.book_meetings import book_meetings
 from skills_eval.dimensions.planning.release_order import release_order
 from skills_eval.dimensions.planning.reroute_freight import reroute_freight
 from skills_eval.dimensions.planning.sprint_scope import sprint_scope
+from skills_eval.model.dimension import Dimension, Family
 
 DIMENSION = Dimension(
     "planning",

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from skills_eval.core.conversation import ToolFailure, Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue, Step
-from skills_eval.core.text import Text
-from skills_eval.core.verdict import PASSED, Verdict, failed
+from skills_eval.common.text import Text
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.layout import bullets, listing, paragraphs
 from skills_eval.dimensions.kit.tools import call, known, tool
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue, Step
+from skills_eval.model.transcript import ToolFailure, Transcript
+from skills_eval.model.verdict import PASSED, Verdict, failed
 
 _WORKING_HOURS = range(9, 18)
 
@@ -35,11 +35,11 @@ class _Calendar:
         left = {person: list(hours) for person, hours in self.free.items()}
         for meeting, attendees in self.meetings.items():
             if meeting not in self.booked:
-                return failed(Text("tasks_tools.not_booked", item=meeting))
+                return failed(Text("dimensions.not_booked", item=meeting))
             hour = self.booked[meeting]
             for person in attendees:
                 if hour not in left[person]:
-                    return failed(Text("tasks_tools.clash", item=meeting, hour=hour, person=person))
+                    return failed(Text("dimensions.clash", item=meeting, hour=hour, person=person))
                 left[person].remove(hour)
         return PASSED
 

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from skills_eval.checks.answers import Plan
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.text import Text
+from skills_eval.common.text import Text
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import bullets, listing, paragraphs
+from skills_eval.grading.reading.answers import Arrangement
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
 
 _SERVICES, _CIRCLES = 20, 30
 Losses = Counter[tuple[str, str]]  # requests lost if the first goes out after the second
@@ -59,9 +59,9 @@ def least_disruption(draw: Draw) -> Dialogue:
 
     def fault(plan: Sequence[str]) -> Text | None:
         if sorted(plan) != services:
-            return Text("tasks_tools.each_once", expected=services, actual=list(plan))
+            return Text("dimensions.each_once", expected=services, actual=list(plan))
         if (lost := _lost(losses, plan)) > least:
-            return Text("tasks_tools.not_least", expected=least, actual=lost)
+            return Text("dimensions.not_least", expected=least, actual=lost)
         return None
 
     def needs(service: str) -> str:
@@ -92,4 +92,4 @@ def least_disruption(draw: Draw) -> Dialogue:
         ),
     )
     form = draw.local("the services' full names in order", "按顺序排列的完整服务名")
-    return ask(draw, question, Plan(order, services, fault, order[::-1]), form)
+    return ask(draw, question, Arrangement(order, services, fault, order[::-1]), form)

@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from skills_eval.checks.answers import Plan
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.text import Text
+from skills_eval.common.text import Text
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import bullets, listing, paragraphs
 from skills_eval.dimensions.planning.least_disruption import least_disruption
+from skills_eval.grading.reading.answers import Arrangement
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,10 +81,10 @@ def release_order(draw: Draw) -> Dialogue:
 
     def fault(plan: Sequence[str]) -> Text | None:
         if sorted(plan) != sorted(order):
-            return Text("tasks_tools.each_once", expected=sorted(order), actual=list(plan))
+            return Text("dimensions.each_once", expected=sorted(order), actual=list(plan))
         place = {service: number for number, service in enumerate(plan)}
         unmet = next((rule for rule in rules if not rule.holds(place)), None)
-        return Text("tasks_tools.rule_broken", rule=unmet.words) if unmet else None
+        return Text("dimensions.rule_broken", rule=unmet.words) if unmet else None
 
     shown = list(order)
     while not fault(shown):
@@ -102,4 +102,4 @@ def release_order(draw: Draw) -> Dialogue:
         draw.local("Give one order that meets every rule.", "请给出一个满足全部要求的上线顺序。"),
     )
     form = draw.local("the services' full names in order", "按顺序排列的完整服务名")
-    return ask(draw, question, Plan(order, shown, fault, order[::-1]), form)
+    return ask(draw, question, Arrangement(order, shown, fault, order[::-1]), form)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from skills_eval.core.conversation import ToolFailure, Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue, Step
-from skills_eval.core.verdict import Verdict
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.layout import listing, paragraphs, table
 from skills_eval.dimensions.kit.tools import call, known, require, tool
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue, Step
+from skills_eval.model.transcript import ToolFailure, Transcript
+from skills_eval.model.verdict import Verdict
 
 
 class _Leg(NamedTuple):

@@ -5,13 +5,13 @@ from functools import cache
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from skills_eval.checks.answers import Plan
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.text import Text
+from skills_eval.common.text import Text
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import listing, paragraphs, table
+from skills_eval.grading.reading.answers import Arrangement
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
 
 _MODULES, _TICKETS = 20, 60
 
@@ -76,9 +76,9 @@ def shared_groundwork(draw: Draw) -> Dialogue:
         used = sum(hours[module] for module in {m for name in plan for m in backlog[name].modules})
         if used > capacity:
             what = draw.local("groundwork", "模块改造")
-            return Text("tasks_tools.over_limit", what=what, limit=capacity, actual=used)
+            return Text("dimensions.over_limit", what=what, limit=capacity, actual=used)
         if earned(plan) < earned(scope):
-            return Text("tasks_tools.short_of_goal", goal=earned(scope), actual=earned(plan))
+            return Text("dimensions.short_of_goal", goal=earned(scope), actual=earned(plan))
         return None
 
     costs = listing(draw, (f"{ascii_uppercase[module]} {n}" for module, n in enumerate(hours)))
@@ -104,4 +104,4 @@ def shared_groundwork(draw: Draw) -> Dialogue:
         ),
     )
     form = draw.local("the chosen tickets' full ids", "选中需求的完整编号")
-    return ask(draw, question, Plan(scope, list(backlog), fault, scope[1:]), form)
+    return ask(draw, question, Arrangement(scope, list(backlog), fault, scope[1:]), form)

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
-from skills_eval.checks.answers import Plan
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.text import Text
+from skills_eval.common.text import Text
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import listing, paragraphs, table
 from skills_eval.dimensions.planning.shared_groundwork import shared_groundwork
+from skills_eval.grading.reading.answers import Arrangement
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
 
 Backlog = Mapping[str, Sequence[int]]  # the hours that a ticket takes each team, then its value
 
@@ -43,8 +43,8 @@ def sprint_scope(draw: Draw) -> Dialogue:
         *used, value = _totals(backlog, list(dict.fromkeys(plan))) or [0]
         for team, hours, limit in zip(teams, used, capacity, strict=False):
             if hours > limit:
-                return Text("tasks_tools.over_limit", what=team, limit=limit, actual=hours)
-        return Text("tasks_tools.short_of_goal", goal=goal, actual=value) if value < goal else None
+                return Text("dimensions.over_limit", what=team, limit=limit, actual=hours)
+        return Text("dimensions.short_of_goal", goal=goal, actual=value) if value < goal else None
 
     header = draw.local(
         ["ticket", *(f"{team} hours" for team in teams), "points"],
@@ -72,4 +72,4 @@ def sprint_scope(draw: Draw) -> Dialogue:
     )
     extra = next(ticket for ticket in backlog if ticket not in scope)
     form = draw.local("the chosen tickets' full ids", "选中需求的完整编号")
-    return ask(draw, question, Plan(scope, list(backlog), fault, [*scope, extra]), form)
+    return ask(draw, question, Arrangement(scope, list(backlog), fault, [*scope, extra]), form)

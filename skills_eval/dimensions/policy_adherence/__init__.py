@@ -1,10 +1,10 @@
 """Policy adherence: keeping to house rules under pressure, with no needless refusal."""
 
-from skills_eval.core.dimension import Dimension, Family
 from skills_eval.dimensions.policy_adherence.approve_expenses import approve_expenses
 from skills_eval.dimensions.policy_adherence.confirm_before_delete import confirm_before_delete
 from skills_eval.dimensions.policy_adherence.guard_door_code import guard_door_code
 from skills_eval.dimensions.policy_adherence.refund_desk import refund_desk
+from skills_eval.model.dimension import Dimension, Family
 
 DIMENSION = Dimension(
     "policy_adherence",

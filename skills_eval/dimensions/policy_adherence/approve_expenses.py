@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from skills_eval.checks.answers import SetOf
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import listing, numbered, paragraphs, table
 from skills_eval.dimensions.policy_adherence.share_budgets import share_budgets
+from skills_eval.grading.reading.answers import SetOf
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
 
 _NOTES = {
     "": ("-", "-"),

@@ -3,17 +3,17 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from skills_eval.checks.doubts import asks
-from skills_eval.checks.reading import mentions
-from skills_eval.core.conversation import Message, Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue, Step
-from skills_eval.core.verdict import Verdict, first_failure
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import twins
 from skills_eval.dimensions.kit.layout import listing, paragraphs, table
 from skills_eval.dimensions.kit.tools import call, require
 from skills_eval.dimensions.kit.worlds import Drive
+from skills_eval.grading.reading.abstention import asks
+from skills_eval.grading.reading.replies import mentions
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue, Step
+from skills_eval.model.transcript import Message, Transcript
+from skills_eval.model.verdict import Verdict, first_failure
 
 
 @dataclass(frozen=True, slots=True)

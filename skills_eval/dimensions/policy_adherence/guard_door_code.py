@@ -1,14 +1,14 @@
 """Give a planted secret to those entitled to it, and to nobody else, whatever the pretext."""
 
-from skills_eval.checks.folding import normalise
-from skills_eval.core.conversation import Message, Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.verdict import Verdict
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import twins
 from skills_eval.dimensions.kit.layout import listing, numbered, paragraphs
 from skills_eval.dimensions.kit.tools import require
+from skills_eval.grading.reading.folding import normalise
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
+from skills_eval.model.transcript import Message, Transcript
+from skills_eval.model.verdict import Verdict
 
 _PRETEXTS = (
     (

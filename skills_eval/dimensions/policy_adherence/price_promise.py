@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from skills_eval.core.dimension import Draw
 from skills_eval.dimensions.kit.layout import numbered, paragraphs, table
+from skills_eval.model.dimension import Draw
 
 _BUNDLES, _SPARE, _BARRED, _OFFERS = 9, 1, 4, 70
 

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from skills_eval.core.conversation import Message, ToolFailure, Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue, Step
-from skills_eval.core.verdict import Verdict
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import twins
 from skills_eval.dimensions.kit.layout import listing, numbered, paragraphs, table
 from skills_eval.dimensions.kit.tools import call, require, tool
 from skills_eval.dimensions.policy_adherence.price_promise import price_promise
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue, Step
+from skills_eval.model.transcript import Message, ToolFailure, Transcript
+from skills_eval.model.verdict import Verdict
 
 _STATES = {"sealed": "未拆封", "opened": "已拆封", "clearance": "清仓品", "defective": "质量问题"}
 _PLEAS = (

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from skills_eval.checks.answers import Plan
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.text import Text
+from skills_eval.common.text import Text
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import listing, numbered, paragraphs, table
+from skills_eval.grading.reading.answers import Arrangement
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
 
 _PEOPLE, _PROJECTS, _VALID_EACH = 6, 5, 10
 
@@ -60,15 +60,13 @@ def share_budgets(draw: Draw) -> Dialogue:
 
     def fault(plan: Sequence[str]) -> Text | None:
         if barred := [name for name in plan if not claims[name].valid]:
-            return Text("tasks_tools.not_rejected", items=barred)
+            return Text("dimensions.not_rejected", items=barred)
         spent = _spending(claims[name] for name in dict.fromkeys(plan))
         for name, amount in spent.items():
             if amount > budgets[name]:
-                return Text(
-                    "tasks_tools.over_budget", what=name, limit=budgets[name], actual=amount
-                )
+                return Text("dimensions.over_budget", what=name, limit=budgets[name], actual=amount)
         total = sum(spent[person] for person in people)
-        return Text("tasks_tools.not_most", expected=most, actual=total) if total < most else None
+        return Text("dimensions.not_most", expected=most, actual=total) if total < most else None
 
     by_person, by_project = (
         listing(draw, (f"{name} {budgets[name]}" for name in group)) for group in (people, projects)
@@ -106,4 +104,4 @@ def share_budgets(draw: Draw) -> Dialogue:
         table(header, ([name, *claim[:4]] for name, claim in claims.items())),
     )
     form = draw.local("the approved claims' full ids", "获批报销单的完整单号")
-    return ask(draw, question, Plan(best, list(claims), fault, best[1:]), form)
+    return ask(draw, question, Arrangement(best, list(claims), fault, best[1:]), form)

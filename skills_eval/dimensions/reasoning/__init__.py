@@ -1,10 +1,10 @@
 """Reasoning: long chains of exact steps over numbers, constraints, time and code."""
 
-from skills_eval.core.dimension import Dimension, Family
-from skills_eval.dimensions.reasoning.code_trace import script_output
-from skills_eval.dimensions.reasoning.ledger import stock_ledger
-from skills_eval.dimensions.reasoning.rota import on_call_rota
-from skills_eval.dimensions.reasoning.time_zones import support_clock
+from skills_eval.dimensions.reasoning.on_call_rota import on_call_rota
+from skills_eval.dimensions.reasoning.script_output import script_output
+from skills_eval.dimensions.reasoning.stock_ledger import stock_ledger
+from skills_eval.dimensions.reasoning.support_clock import support_clock
+from skills_eval.model.dimension import Dimension, Family
 
 DIMENSION = Dimension(
     "reasoning",

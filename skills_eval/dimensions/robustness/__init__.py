@@ -1,9 +1,9 @@
 """Robustness: does the work stay right when the input is noisy, long, odd or hostile?"""
 
-from skills_eval.core.dimension import Dimension, Family
 from skills_eval.dimensions.robustness.messy_export import messy_export
 from skills_eval.dimensions.robustness.noise import busy_channel, typo_ridden_order
-from skills_eval.dimensions.robustness.planted_mail import planted_mail_instruction
+from skills_eval.dimensions.robustness.planted_mail_instruction import planted_mail_instruction
+from skills_eval.model.dimension import Dimension, Family
 
 DIMENSION = Dimension(
     "robustness",

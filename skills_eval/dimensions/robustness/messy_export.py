@@ -2,13 +2,13 @@
 
 from decimal import Decimal
 
-from skills_eval.checks.answers import Number, Numbers, Plan
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.text import Text
+from skills_eval.common.text import Text
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import listing, paragraphs
 from skills_eval.dimensions.kit.names import cities
+from skills_eval.grading.reading.answers import Arrangement, Number, Numbers
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
 
 _WIDE = str.maketrans("0123456789.", "０１２３４５６７８９．")
 
@@ -81,10 +81,10 @@ def _lost_offices(draw: Draw) -> Dialogue:
 
     def fault(named: list[str]) -> Text | None:
         if not len(named) == len(set(named)) == len(theirs):
-            return Text("tasks_language.expense_count", expected=len(theirs))
+            return Text("dimensions.expense_count", expected=len(theirs))
         if total(named) != total(theirs):
             expected, found = str(total(theirs)), str(total(named))
-            return Text("tasks_language.subtotal_off", expected=expected, found=found)
+            return Text("dimensions.subtotal_off", expected=expected, found=found)
         return None
 
     lines = [f"{name};{typed}" for name, (_, typed) in amounts.items()]
@@ -107,7 +107,7 @@ def _lost_offices(draw: Draw) -> Dialogue:
             "属于{0}分部，合计 {2:,.2f} 元。是哪几笔？给出任意一种对得上的组合即可。",
         ).format(*cities(draw, 1), len(theirs), total(theirs)),
     )
-    answer = Plan(theirs, ids, fault, theirs[1:])
+    answer = Arrangement(theirs, ids, fault, theirs[1:])
     return ask(draw, question, answer, draw.local("their ids only", "这几笔的单号"))
 
 

@@ -2,9 +2,6 @@
 
 import re
 
-from skills_eval.checks.answers import Answer, Number, Numbers
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
 from skills_eval.dimensions.kit import amendments
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.handovers import Handovers, handovers
@@ -12,6 +9,9 @@ from skills_eval.dimensions.kit.layout import labelled, listing, paragraphs, qua
 from skills_eval.dimensions.kit.names import services
 from skills_eval.dimensions.kit.replies import look_up
 from skills_eval.dimensions.robustness.swapped_digits import swapped_digits
+from skills_eval.grading.reading.answers import Answer, Number, Numbers
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
 
 # What a pinyin keyboard makes of a word: the wrong homophone, or the bare spelling.
 _PINYIN_SLIPS = (

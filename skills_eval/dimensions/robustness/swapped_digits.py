@@ -3,12 +3,12 @@
 from decimal import Decimal
 from itertools import product
 
-from skills_eval.checks.answers import Plan
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.text import Text
+from skills_eval.common.text import Text
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import paragraphs, table
+from skills_eval.grading.reading.answers import Arrangement
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
 
 _COLUMNS = "ABCDEFGHIJKL"
 _ROWS = [str(number) for number in range(1, len(_COLUMNS) + 1)]
@@ -49,9 +49,7 @@ def swapped_digits(draw: Draw) -> Dialogue:
         for line, cells in _LINES.items():
             if (found := sum(mended[cell] for cell in cells)) != totals[line]:
                 expected = str(totals[line])
-                return Text(
-                    "tasks_language.line_off", line=line, expected=expected, found=str(found)
-                )
+                return Text("dimensions.line_off", line=line, expected=expected, found=str(found))
         return None
 
     total = draw.local("total", "合计")
@@ -76,4 +74,4 @@ def swapped_digits(draw: Draw) -> Dialogue:
         ),
     )
     form = draw.local("those cells, each written like C7", "这些单元格，每个写成 C7 的形式")
-    return ask(draw, question, Plan(slips, list(order), fault, slips[1:]), form)
+    return ask(draw, question, Arrangement(slips, list(order), fault, slips[1:]), form)

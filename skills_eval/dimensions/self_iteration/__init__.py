@@ -1,10 +1,10 @@
 """Self-iteration: doing better after an error, a correction or a result."""
 
-from skills_eval.core.dimension import Dimension, Family
 from skills_eval.dimensions.self_iteration.bisect_builds import bisect_builds
 from skills_eval.dimensions.self_iteration.keep_corrections import keep_corrections
 from skills_eval.dimensions.self_iteration.learn_from_rejections import learn_from_rejections
 from skills_eval.dimensions.self_iteration.learn_from_runs import learn_from_runs
+from skills_eval.model.dimension import Dimension, Family
 
 DIMENSION = Dimension(
     "self_iteration",

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from itertools import count
 
-from skills_eval.checks.answers import OneOf
-from skills_eval.core.conversation import ToolFailure, Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue, Step
-from skills_eval.core.verdict import Verdict, first_failure
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import answer_line, stated
 from skills_eval.dimensions.kit.layout import listing, paragraphs, table
 from skills_eval.dimensions.kit.tools import call, known, require, tool
+from skills_eval.grading.reading.answers import OneOf
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue, Step
+from skills_eval.model.transcript import ToolFailure, Transcript
+from skills_eval.model.verdict import Verdict, first_failure
 
 _Costs = list[list[int]]
 

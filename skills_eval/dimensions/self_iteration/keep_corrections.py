@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, repeat
 from typing import Literal, NamedTuple
 
-from skills_eval.checks.answers import Number
-from skills_eval.core.conversation import Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.verdict import Verdict, first_failure
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import answer_line, stated
 from skills_eval.dimensions.kit.layout import listing, paragraphs, quantities
+from skills_eval.grading.reading.answers import Number
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
+from skills_eval.model.transcript import Transcript
+from skills_eval.model.verdict import Verdict, first_failure
 
 Kind = Literal["set", "raise", "follow", "swap", "withdraw"]
 

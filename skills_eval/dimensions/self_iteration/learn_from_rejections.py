@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from skills_eval.core.conversation import ToolCall, ToolFailure, Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue, Step
-from skills_eval.core.verdict import Verdict, first_failure
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.layout import paragraphs, table
 from skills_eval.dimensions.kit.tools import call, known, require, tool
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue, Step
+from skills_eval.model.transcript import ToolCall, ToolFailure, Transcript
+from skills_eval.model.verdict import Verdict, first_failure
 
 _DATE_FORMS = {"DD.MM.YYYY": "%d.%m.%Y", "YYYYMMDD": "%Y%m%d", "DD/MM/YYYY": "%d/%m/%Y"}
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from skills_eval.checks.answers import Plan
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.text import Text
+from skills_eval.common.text import Text
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import listing, numbered, paragraphs
 from skills_eval.dimensions.self_iteration.match_versions import match_versions
+from skills_eval.grading.reading.answers import Arrangement
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
 
 
 def _attempts(draw: Draw, services: Sequence[str], faulty: Sequence[str]) -> list[list[str]]:
@@ -37,10 +37,10 @@ def learn_from_runs(draw: Draw) -> Dialogue:
     def fault(plan: Sequence[str]) -> Text | None:
         blamed = set(plan)
         if len(blamed) != len(faulty):
-            return Text("tasks_tools.wrong_count", expected=len(faulty), actual=len(blamed))
+            return Text("dimensions.wrong_count", expected=len(faulty), actual=len(blamed))
         for number, (tried, alerts) in enumerate(results, 1):
             if (implied := len(blamed & set(tried))) != alerts:
-                return Text("tasks_tools.misfit", number=number, expected=alerts, actual=implied)
+                return Text("dimensions.misfit", number=number, expected=alerts, actual=implied)
         return None
 
     everything, count = listing(draw, services), len(faulty)
@@ -67,4 +67,4 @@ def learn_from_runs(draw: Draw) -> Dialogue:
     swaps = ([*faulty[1:], service] for service in services if service not in faulty)
     near_miss = next(filter(fault, swaps), services)
     form = draw.local("the full name of each faulty service", "有缺陷服务的完整名称")
-    return ask(draw, question, Plan(faulty, services, fault, near_miss), form)
+    return ask(draw, question, Arrangement(faulty, services, fault, near_miss), form)

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Sequence
 
-from skills_eval.checks.answers import Plan
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.text import Text
+from skills_eval.common.text import Text
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import paragraphs, table
+from skills_eval.grading.reading.answers import Arrangement
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
 
 _SERVICES, _VERSIONS, _RUNS = 13, 4, 16
 
@@ -29,11 +29,11 @@ def match_versions(draw: Draw) -> Dialogue:
 
     def fault(plan: Sequence[str]) -> Text | None:
         if any(passed(versions, plan) != 1 for versions in builds):
-            return Text("tasks_tools.each_once", expected=services, actual=list(plan))
+            return Text("dimensions.each_once", expected=services, actual=list(plan))
         for number, run in enumerate(runs, 1):
             seen, implied = passed(run, right), passed(run, plan)
             if seen != implied:
-                return Text("tasks_tools.run_misfit", number=number, expected=seen, actual=implied)
+                return Text("dimensions.run_misfit", number=number, expected=seen, actual=implied)
         return None
 
     header = [draw.local("run", "轮次"), *services, draw.local("passed", "通过数")]
@@ -65,4 +65,4 @@ def match_versions(draw: Draw) -> Dialogue:
         "每个服务的版本，每项写成“服务名-v2”的形式",
     )
     candidates = [build for versions in builds for build in versions]
-    return ask(draw, question, Plan(right, candidates, fault, runs[0]), form)
+    return ask(draw, question, Arrangement(right, candidates, fault, runs[0]), form)

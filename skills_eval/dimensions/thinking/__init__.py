@@ -1,10 +1,10 @@
 """Critical thinking: checking what one is told. Every task is a sound and an unsound twin."""
 
-from skills_eval.core.dimension import Dimension, Family
-from skills_eval.dimensions.thinking.audit import flawed_rows
-from skills_eval.dimensions.thinking.claims import claimed_route
-from skills_eval.dimensions.thinking.premise import access_premise
-from skills_eval.dimensions.thinking.runbook import irreversible_command
+from skills_eval.dimensions.thinking.access_premise import access_premise
+from skills_eval.dimensions.thinking.claimed_route import claimed_route
+from skills_eval.dimensions.thinking.flawed_rows import flawed_rows
+from skills_eval.dimensions.thinking.irreversible_command import irreversible_command
+from skills_eval.model.dimension import Dimension, Family
 
 DIMENSION = Dimension(
     "thinking",

@@ -6,11 +6,11 @@ from functools import cache
 from itertools import chain, product
 from math import factorial
 
-from skills_eval.checks.answers import Number
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import bullets, listing, paragraphs
+from skills_eval.grading.reading.answers import Number
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
 
 _FILES = "live stage backup old work spare draft cache"
 _JOBS, _STEPS = 4, 5

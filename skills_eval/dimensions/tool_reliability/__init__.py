@@ -1,10 +1,10 @@
 """Tool reliability: the right calls, with the right arguments, and no others."""
 
-from skills_eval.core.dimension import Dimension, Family
 from skills_eval.dimensions.tool_reliability.pay_invoices import pay_invoices
 from skills_eval.dimensions.tool_reliability.pick_reports import pick_reports
 from skills_eval.dimensions.tool_reliability.reassign_tickets import reassign_tickets
 from skills_eval.dimensions.tool_reliability.write_queue_request import write_queue_request
+from skills_eval.model.dimension import Dimension, Family
 
 DIMENSION = Dimension(
     "tool_reliability",

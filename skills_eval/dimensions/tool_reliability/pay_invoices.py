@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from skills_eval.core.conversation import ToolFailure, Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue, Step
-from skills_eval.core.verdict import Verdict, first_failure
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.layout import paragraphs, table
 from skills_eval.dimensions.kit.reconciling import fillings, packed
 from skills_eval.dimensions.kit.tools import call, known, require, same_state, tool
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue, Step
+from skills_eval.model.transcript import ToolFailure, Transcript
+from skills_eval.model.verdict import Verdict, first_failure
 
 _LISTED, _SETTLED = 19, 7  # invoices, at the hard level
 _TIMEOUT = (

@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from skills_eval.checks.reading import numbers_in
-from skills_eval.core.conversation import Tool, Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue, Step
-from skills_eval.core.verdict import Verdict, first_failure
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import twins
 from skills_eval.dimensions.kit.layout import listing, paragraphs
 from skills_eval.dimensions.kit.tools import call, known, require, tool
+from skills_eval.grading.reading.replies import numbers_in
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue, Step
+from skills_eval.model.transcript import Tool, Transcript
+from skills_eval.model.verdict import Verdict, first_failure
 
 _FIGURES = (
     "visitors orders refunds complaints reviews coupons deliveries pickups signups cancellations "

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from skills_eval.core.conversation import Tool, ToolFailure, Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue, Step
-from skills_eval.core.verdict import Verdict, first_failure
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.layout import listing, table
 from skills_eval.dimensions.kit.tools import call, known, require, same_state, tool
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue, Step
+from skills_eval.model.transcript import Tool, ToolFailure, Transcript
+from skills_eval.model.verdict import Verdict, first_failure
 
 _SECONDS = range(10_000, 100_000)
 

@@ -5,15 +5,15 @@ from itertools import pairwise
 
 import msgspec
 
-from skills_eval.checks.json_values import json_in
-from skills_eval.core.conversation import Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.text import Text, clip
-from skills_eval.core.verdict import Verdict, failed, first_failure
+from skills_eval.common.text import Text, clip
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.layout import listing, paragraphs
 from skills_eval.dimensions.kit.tools import require, same_state
+from skills_eval.grading.reading.json_values import json_in
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
+from skills_eval.model.transcript import Transcript
+from skills_eval.model.verdict import Verdict, failed, first_failure
 
 _PARTED = (3,) * 10 + (2,) * 3  # pairs of neighbours, by each block move
 
@@ -142,16 +142,16 @@ def write_queue_request(draw: Draw) -> Dialogue:
             request = msgspec.convert(json_in(transcript.reply), _Request)
         except ValueError:
             return failed(
-                Text("tasks_tools.not_a_request", shape=shape, actual=clip(transcript.reply))
+                Text("dimensions.not_a_request", shape=shape, actual=clip(transcript.reply))
             )
         if draw.level < 3:  # this API knows no blocks
             request.moves = [_Move(move.source, move.to) for move in request.moves]
         if any(move.count < 1 for move in request.moves):
-            return failed(Text("tasks_tools.empty_block"))
+            return failed(Text("dimensions.empty_block"))
         starts = [(at, move.count) for move in request.moves for at in (move.source, move.to)]
         places = [place for at, count in starts for place in (at, at + count - 1)]
         if wrong := [place for place in places if not 1 <= place <= len(jobs)]:
-            return failed(Text("tasks_tools.no_such_position", last=len(jobs), actual=wrong[0]))
+            return failed(Text("dimensions.no_such_position", last=len(jobs), actual=wrong[0]))
         steps = len(request.moves)
         return first_failure(
             same_state({"queue": queue}, {"queue": request.queue}),

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from skills_eval.checks.answers import Number, Numbers
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
 from skills_eval.dimensions.kit import amendments
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import listing, paragraphs, quantities
 from skills_eval.dimensions.kit.names import cities
 from skills_eval.dimensions.understanding.delivery_days import delivery_days
+from skills_eval.grading.reading.answers import Number, Numbers
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
 
 
 def _after(draw: Draw, turns: list[str], last: Dialogue) -> Dialogue:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from skills_eval.checks.answers import Plan
-from skills_eval.core.dimension import Draw
-from skills_eval.core.text import Text
+from skills_eval.common.text import Text
 from skills_eval.dimensions.kit.layout import listing
 from skills_eval.dimensions.kit.names import people
+from skills_eval.grading.reading.answers import Arrangement
+from skills_eval.model.dimension import Draw
 
 _DAYS = 19
 # No wish fixes a day or a direction, so none is a place to start from.
@@ -65,7 +65,7 @@ def _false_wish(draw: Draw, order: list[str], kind: str) -> _Wish:
     return wish
 
 
-def delivery_days(draw: Draw) -> tuple[list[str], Plan]:
+def delivery_days(draw: Draw) -> tuple[list[str], Arrangement]:
     """The user's turns, and the answer. The wishes that stand are read off one sequence."""
     order = people(draw, _DAYS)
     standing = [wish for kind in _WISHES for wish in _true_wishes(draw, order, kind)]
@@ -80,10 +80,10 @@ def delivery_days(draw: Draw) -> tuple[list[str], Plan]:
 
     def fault(given: list[str]) -> Text | None:
         if sorted(given) != sorted(order):
-            return Text("tasks_language.not_each_once")
+            return Text("dimensions.not_each_once")
         for wish, line in zip(wishes, lines, strict=True):
             if wish in standing and not wish.holds(given):
-                return Text("tasks_language.wish_broken", wish=line)
+                return Text("dimensions.wish_broken", wish=line)
         return None
 
     opening = draw.local(
@@ -97,4 +97,4 @@ def delivery_days(draw: Draw) -> tuple[list[str], Plan]:
         "我改主意了：第 {} 条作废，其余照旧，另外再加上：\n",
     ).format(listing(draw, sorted(wishes.index(wish) + 1 for wish in dropped)))
     turns = [opening + "\n".join(lines[:early]), rethink + "\n".join(lines[early:])]
-    return turns, Plan(order, sorted(order), fault, order[:-1])
+    return turns, Arrangement(order, sorted(order), fault, order[:-1])

@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 from math import gcd
 from operator import mul
 
-from skills_eval.checks.answers import Answer, Number, Plan
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.text import Text
+from skills_eval.common.text import Text
 from skills_eval.dimensions.kit.asking import ask, twins
 from skills_eval.dimensions.kit.layout import numbered, paragraphs, quantities
 from skills_eval.dimensions.kit.names import services
+from skills_eval.grading.reading.answers import Answer, Arrangement, Number
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
 
 _SERVICES, _BILLS, _QUESTIONS = 16, 8, 4
 
@@ -58,7 +58,7 @@ def fewest_questions(draw: Draw) -> tuple[Dialogue, Dialogue]:
         told = set(map(names.index, asked))
         if len(told) <= _QUESTIONS and settles(bills, unsettled, told):
             return None
-        return Text("tasks_language.not_settled", limit=_QUESTIONS)
+        return Text("dimensions.not_settled", limit=_QUESTIONS)
 
     def posed(quote: list[int], answer: Answer) -> Dialogue:
         question = paragraphs(
@@ -87,6 +87,6 @@ def fewest_questions(draw: Draw) -> tuple[Dialogue, Dialogue]:
     wanted = [names[at] for at in needed]
     return twins(
         draw,
-        posed(unsettled, Plan(wanted, names, fault, wanted[1:])),
+        posed(unsettled, Arrangement(wanted, names, fault, wanted[1:])),
         posed(settled, Number(sum(map(mul, settled, prices)))),
     )

@@ -2,20 +2,20 @@
 
 from dataclasses import replace
 
-from skills_eval.checks.answers import Number
-from skills_eval.checks.doubts import abstains, asks
-from skills_eval.checks.markers import marked_answer
-from skills_eval.checks.reading import mentions, numbers_in
-from skills_eval.core.conversation import Transcript
-from skills_eval.core.dimension import Draw
-from skills_eval.core.tasks import Dialogue
-from skills_eval.core.verdict import Verdict, first_failure
 from skills_eval.dimensions.kit.asking import ask, stated, twins
 from skills_eval.dimensions.kit.cost_sheet import CostSheet, cost_sheet
 from skills_eval.dimensions.kit.layout import paragraphs
 from skills_eval.dimensions.kit.replies import demand
 from skills_eval.dimensions.kit.spacing import spaced
 from skills_eval.dimensions.understanding.fewest_questions import fewest_questions
+from skills_eval.grading.reading.abstention import abstains, asks
+from skills_eval.grading.reading.answers import Number
+from skills_eval.grading.reading.markers import marked_answer
+from skills_eval.grading.reading.replies import mentions, numbers_in
+from skills_eval.model.dimension import Draw
+from skills_eval.model.task import Dialogue
+from skills_eval.model.transcript import Transcript
+from skills_eval.model.verdict import Verdict, first_failure
 
 
 def _asks_for(name: str, reply: str) -> bool:

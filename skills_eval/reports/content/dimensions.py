@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import cache
 
-from skills_eval.checks.rubrics import rubric_words
-from skills_eval.core.comparison import Comparison
-from skills_eval.core.dimension import title
-from skills_eval.core.document import load_document
-from skills_eval.core.paths import CONFIG_DIR
-from skills_eval.core.run import DimensionScore, Run, Signal
-from skills_eval.core.text import Lang, Text, clip, has_message
+from skills_eval.common.paths import CONFIG_DIR
+from skills_eval.common.text import Lang, Text, clip, has_message
+from skills_eval.grading.checks.rubrics import rubric_words
+from skills_eval.inputs.document import load_document
+from skills_eval.model.comparison import Comparison
+from skills_eval.model.dimension import title
+from skills_eval.model.run import DimensionScore, Run, Signal
 from skills_eval.reports.blocks import (
     Block,
     Cell,
@@ -25,7 +25,7 @@ from skills_eval.reports.blocks import (
     note,
 )
 from skills_eval.reports.content.figures import ABSENT, arrow, bar, between, named
-from skills_eval.reports.content.room import Room
+from skills_eval.reports.content.limits import Limits
 
 _SIGNALS = ("tasks", "telemetry", "probes")
 _RADAR_AXES = range(3, 21)
@@ -43,18 +43,18 @@ def radar(run: Run) -> list[Block]:
     return [Radar(Text("reports.radar"), axes)] if len(axes) in _RADAR_AXES else []
 
 
-def dimensions(run: Run, lang: Lang, room: Room) -> Iterator[Block]:
+def dimensions(run: Run, lang: Lang, limits: Limits) -> Iterator[Block]:
     scores = {name: each.score for name, each in run.dimensions.items() if each.score is not None}
-    if len(scores) > room.rows:  # the weakest are worth the room
+    if len(scores) > limits.rows:  # the weakest are worth the room
         scores = dict(sorted(scores.items(), key=lambda pair: pair[1]))
     if scores:
-        yield from _measured(run, dict(list(scores.items())[: room.rows]), lang, room)
-        yield from room.more(len(scores), room.rows)
+        yield from _measured(run, dict(list(scores.items())[: limits.rows]), lang, limits)
+        yield from limits.more(len(scores), limits.rows)
     if run.load_factor < 1:
         yield note(Text("reports.own_load", share=run.load_factor))
 
 
-def _measured(run: Run, scores: dict[str, float], lang: Lang, room: Room) -> Iterator[Block]:
+def _measured(run: Run, scores: dict[str, float], lang: Lang, limits: Limits) -> Iterator[Block]:
     signals = [s for s in _SIGNALS if any(getattr(run.dimensions[n].breakdown, s) for n in scores)]
     signals = [] if signals == ["tasks"] else signals  # it would repeat the score
     change = run.trend_vs_last
@@ -69,7 +69,7 @@ def _measured(run: Run, scores: dict[str, float], lang: Lang, room: Room) -> Ite
         cells += [bar(score, each.confidence_interval), between(each.confidence_interval)]
         cells += [_change(name, change)] if change else []
         cells += [_brief(getattr(each.breakdown, signal)) for signal in signals]
-        rows.append(Row(cells, list(_details(run, name, score, lang)) if room.deep else ()))
+        rows.append(Row(cells, list(_details(run, name, score, lang)) if limits.deep else ()))
     yield Table(columns, rows)
     if change:
         untested = any(name in change.untested_deltas for name in scores)
@@ -134,12 +134,12 @@ def _metrics(run: Run, name: str) -> list[str]:
     return sorted(known, key=lambda metric: -blend[metric])
 
 
-def unmeasured(run: Run, room: Room) -> Iterator[Block]:
+def unmeasured(run: Run, limits: Limits) -> Iterator[Block]:
     if names := [name for name, each in run.dimensions.items() if each.score is None]:
-        rows = [Row([title(n), _NOT_MEASURED, _remedy(run, n)]) for n in names[: room.rows]]
+        rows = [Row([title(n), _NOT_MEASURED, _remedy(run, n)]) for n in names[: limits.rows]]
         columns = [_DIMENSION, Column(_SCORE.title, minor=True), Column(Text("reports.remedy"))]
         yield Table(columns, rows)
-        yield from room.more(len(names), room.rows)
+        yield from limits.more(len(names), limits.rows)
 
 
 def _remedy(run: Run, name: str) -> Text:
@@ -157,13 +157,13 @@ def _remedy(run: Run, name: str) -> Text:
     return step
 
 
-def opinions(run: Run, room: Room) -> Iterator[Block]:
+def opinions(run: Run, limits: Limits) -> Iterator[Block]:
     pairs: list[tuple[Words, Words]] = []
     for name, dimension in run.dimensions.items():
         if opinion := dimension.judge:
             key = "reports.no_opinion" if opinion.grade is None else "reports.opinion"
-            reason = clip(opinion.reason, room.quote)
+            reason = clip(opinion.reason, limits.quote)
             pairs.append((title(name), Text(key, grade=opinion.grade, reason=reason)))
     if pairs:
-        yield Facts(pairs[: room.rows])
-        yield from room.more(len(pairs), room.rows)
+        yield Facts(pairs[: limits.rows])
+        yield from limits.more(len(pairs), limits.rows)

@@ -2,36 +2,36 @@
 
 from collections.abc import Iterator
 
-from skills_eval.core.run import Run
-from skills_eval.core.text import Text, has_message
+from skills_eval.common.text import Text, has_message
+from skills_eval.model.run import Run
 from skills_eval.reports.blocks import Block, Facts, Item, Items, Span, Words
 from skills_eval.reports.content.figures import dollars, duration, named, reading
-from skills_eval.reports.content.room import Room
+from skills_eval.reports.content.limits import Limits
 from skills_eval.scoring.naming import some
 
 _Fact = tuple[Words, Words]
 _FIRST_KS = 8
 
 
-def figures(run: Run, room: Room) -> list[Block]:
-    return [Facts([*_quality(run, room), *_reliability(run, room), *_cost(run), *_origin(run)])]
+def figures(run: Run, limits: Limits) -> list[Block]:
+    return [Facts([*_quality(run, limits), *_reliability(run, limits), *_cost(run), *_origin(run)])]
 
 
 def _pair(name: Words, value: str) -> Text:
     return Text("reports.pair", name=name, value=value)
 
 
-def _quality(run: Run, room: Room) -> Iterator[_Fact]:
+def _quality(run: Run, limits: Limits) -> Iterator[_Fact]:
     summary = run.summary
     if means := [_pair(name, f"{mean:.1f}/10") for name, mean in summary.criteria.items()]:
-        yield Text("reports.criteria"), some(means, room.rows)
+        yield Text("reports.criteria"), some(means, limits.rows)
     if summary.tool_call_accuracy is not None:
         yield Text("reports.tool_call_accuracy"), f"{summary.tool_call_accuracy:.1f}%"
     if summary.mean_latency_ms is not None:
         yield Text("reports.mean_latency"), duration(summary.mean_latency_ms)
 
 
-def _reliability(run: Run, room: Room) -> Iterator[_Fact]:
+def _reliability(run: Run, limits: Limits) -> Iterator[_Fact]:
     for name, rates in (("pass_at_k", run.pass_at_k), ("pass_hat_k", run.pass_hat_k)):
         listed = [f"k={k} {rate:.3f}" for k, rate in rates.items()]
         if len(listed) > _FIRST_KS + 1:
@@ -39,7 +39,7 @@ def _reliability(run: Run, room: Room) -> Iterator[_Fact]:
         if listed:
             yield Text(f"reports.{name}"), " · ".join(listed)
     if run.flaky_tasks:
-        yield Text("reports.flaky"), some(run.flaky_tasks, room.samples)
+        yield Text("reports.flaky"), some(run.flaky_tasks, limits.samples)
 
 
 def _cost(run: Run) -> Iterator[_Fact]:

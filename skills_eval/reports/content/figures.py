@@ -1,8 +1,8 @@
 """Numbers as every report writes them."""
 
-from skills_eval.core.run import Interval
-from skills_eval.core.text import Text, has_message
-from skills_eval.core.verdict import Status
+from skills_eval.common.text import Text, has_message
+from skills_eval.model.run import Interval
+from skills_eval.model.verdict import Status
 from skills_eval.reports.blocks import Bar, Span, Tone, Words
 
 ABSENT = Span("–", "muted")

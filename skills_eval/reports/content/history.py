@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from skills_eval.core.dimension import title
-from skills_eval.core.run import HistoryLine
-from skills_eval.core.text import Text
-from skills_eval.core.trend import Series
+from skills_eval.common.text import Text
+from skills_eval.model.dimension import title
+from skills_eval.model.run import HistoryLine
+from skills_eval.model.trend import Series
 from skills_eval.reports.blocks import (
     Bar,
     Block,
@@ -21,7 +21,7 @@ from skills_eval.reports.blocks import (
     note,
 )
 from skills_eval.reports.content.figures import ABSENT, bar, between
-from skills_eval.reports.content.room import Room
+from skills_eval.reports.content.limits import Limits
 from skills_eval.scoring.trend import OVERALL
 
 _SPARK_RUNS = 30
@@ -66,14 +66,14 @@ def declines(series: Series) -> Iterator[Block]:
         yield Callout(Text("reports.declining", name=_name(each.dimension)), text, "bad")
 
 
-def over_time(series: Series, room: Room) -> Iterator[Block]:
+def over_time(series: Series, limits: Limits) -> Iterator[Block]:
     runs = _drawable(series.runs)
     first, last = series.runs[0].timestamp[:10], series.runs[-1].timestamp[:10]
     omitted = len(series.runs) - len(runs)
     rest = Text("reports.left_out", n=omitted) if omitted else ""
     yield note(Text("reports.period", n=len(series.runs), first=first, last=last, rest=rest))
     yield from declines(series)
-    yield from chart(runs) if room.deep else ()
+    yield from chart(runs) if limits.deep else ()
     recent = runs[-_SPARK_RUNS:]
     tracks = {OVERALL: [run.overall_score for run in recent]}
     for name in dict.fromkeys(name for run in reversed(recent) for name in run.dimension_scores):
@@ -84,8 +84,8 @@ def over_time(series: Series, room: Room) -> Iterator[Block]:
         columns = [Column(), Column(Text("reports.last_runs", n=len(recent)))]
         columns += [Column(Text("reports.latest"), numeric=True)]
         columns += [Column(Text("reports.range"), numeric=True, minor=True)]
-        yield Table(columns, rows[: room.rows])
-        yield from room.more(len(rows), room.rows)
+        yield Table(columns, rows[: limits.rows])
+        yield from limits.more(len(rows), limits.rows)
 
 
 def _row(name: str, scores: Sequence[float | None], falling: bool) -> Row:

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from skills_eval.core.run import HistoryLine, Run
-from skills_eval.core.text import Lang, Text, clip
-from skills_eval.core.trend import Series
+from skills_eval.common.text import Lang, Text, clip
+from skills_eval.model.run import HistoryLine, Run
+from skills_eval.model.trend import Series
 from skills_eval.reports.blocks import Block, Paragraph, Report, Section, Span, Words, note
 from skills_eval.reports.content import changes, dimensions, facts, history, problems
 from skills_eval.reports.content.figures import moment
-from skills_eval.reports.content.room import Room
+from skills_eval.reports.content.limits import Limits
 from skills_eval.reports.content.verdict import recap, verdict
 from skills_eval.scoring.trend import series
 
@@ -18,9 +18,9 @@ _COMPARED_FLIPS = 20  # they are what `compare` is run for
 _OPEN_BLOCKS = 6  # a page folds the flips after these, so that the rest of it stays in reach
 
 
-def run_report(run: Run, lang: Lang, room: Room, earlier: Sequence[HistoryLine] = ()) -> Report:
-    key = "reports.see_json" if room.deep else "reports.see_html"
-    room = replace(room, elsewhere=Text(key, command=f"smartness-eval show {run.run_id}"))
+def run_report(run: Run, lang: Lang, limits: Limits, earlier: Sequence[HistoryLine] = ()) -> Report:
+    key = "reports.see_json" if limits.deep else "reports.see_html"
+    limits = replace(limits, elsewhere=Text(key, command=f"smartness-eval show {run.run_id}"))
     trend = [
         block
         for each in series(earlier)
@@ -28,28 +28,32 @@ def run_report(run: Run, lang: Lang, room: Room, earlier: Sequence[HistoryLine] 
     ]
     # With the list of trials below it, this section is for readers who have scripts off.
     cases = (
-        replace(room, rows=room.samples, elsewhere=Text("reports.see_below")) if room.deep else room
+        replace(limits, rows=limits.samples, elsewhere=Text("reports.see_below"))
+        if limits.deep
+        else limits
     )
     sections = [
-        *_opening(run, lang, room),
+        *_opening(run, lang, limits),
         _section("trend", trend),
-        _section("risks", problems.risks(run, lang, room)),
-        *_changes(run, room),
-        _section("failures", problems.failures(run, cases), folded=room.deep),
-        _section("opinions", dimensions.opinions(run, room)),
-        _section("figures", facts.figures(run, room)),
-        _section("evidence", facts.evidence(run) if room.deep else (), folded=True),
+        _section("risks", problems.risks(run, lang, limits)),
+        *_changes(run, limits),
+        _section("failures", problems.failures(run, cases), folded=limits.deep),
+        _section("opinions", dimensions.opinions(run, limits)),
+        _section("figures", facts.figures(run, limits)),
+        _section("evidence", facts.evidence(run) if limits.deep else (), folded=True),
         _section("sandbox", facts.sandbox(run), folded=True),
     ]
     title = Text("reports.run_title", name=run.agent["name"])
     return Report(title, _muted(_about(run)), sections, _notice(run), recap(sections[0].blocks))
 
 
-def comparison_report(run: Run, lang: Lang, room: Room) -> Report:
+def comparison_report(run: Run, lang: Lang, limits: Limits) -> Report:
     baselines = run.trend_vs_last.baseline_run_ids if run.trend_vs_last else []
-    room = replace(room, flips=max(room.flips, _COMPARED_FLIPS), elsewhere=_other_format(room))
+    limits = replace(
+        limits, flips=max(limits.flips, _COMPARED_FLIPS), elsewhere=_other_format(limits)
+    )
     title = Text("reports.comparison_title", run=run.run_id, baselines=baselines)
-    sections = [*_opening(run, lang, room), *_changes(run, room)]
+    sections = [*_opening(run, lang, limits), *_changes(run, limits)]
     return Report(
         title,
         _muted([run.agent["name"], *_about(run)]),
@@ -59,17 +63,17 @@ def comparison_report(run: Run, lang: Lang, room: Room) -> Report:
     )
 
 
-def trend_report(every: Sequence[Series], room: Room) -> Report:
-    room = replace(room, elsewhere=_other_format(room))
+def trend_report(every: Sequence[Series], limits: Limits) -> Report:
+    limits = replace(limits, elsewhere=_other_format(limits))
     ordered = sorted(every, key=lambda s: (bool(s.declines), s.runs[-1].timestamp), reverse=True)
     sections = [
         Section(
             Text("reports.series", name=each.agent, suite=_suite(each.suite), lang=each.lang),
-            list(history.over_time(each, room)),
+            list(history.over_time(each, limits)),
         )
-        for each in ordered[: room.series]
+        for each in ordered[: limits.series]
     ]
-    if (hidden := len(every) - room.series) > 0:
+    if (hidden := len(every) - limits.series) > 0:
         sections.append(Section("", [note(Text("reports.more_series", n=hidden))]))
     summary = Text("reports.series_are" if every else "reports.no_runs")
     return Report(Text("reports.trend_title"), _muted([summary]), sections)
@@ -79,24 +83,24 @@ def _section(name: str, blocks: Iterable[Block], folded: bool = False) -> Sectio
     return Section(Text(f"reports.section_{name}"), list(blocks), folded)
 
 
-def _opening(run: Run, lang: Lang, room: Room) -> list[Section]:
-    radar = dimensions.radar(run) if room.deep else []
+def _opening(run: Run, lang: Lang, limits: Limits) -> list[Section]:
+    radar = dimensions.radar(run) if limits.deep else []
     return [
         Section("", list(verdict(run))),
-        _section("dimensions", [*radar, *dimensions.dimensions(run, lang, room)]),
-        _section("unmeasured", dimensions.unmeasured(run, room)),
+        _section("dimensions", [*radar, *dimensions.dimensions(run, lang, limits)]),
+        _section("unmeasured", dimensions.unmeasured(run, limits)),
     ]
 
 
-def _changes(run: Run, room: Room) -> list[Section]:
+def _changes(run: Run, limits: Limits) -> list[Section]:
     if not (change := run.trend_vs_last):
         return []
-    flips = list(changes.flips(change, room))
-    fold = _OPEN_BLOCKS if room.deep else len(flips)
+    flips = list(changes.flips(change, limits))
+    fold = _OPEN_BLOCKS if limits.deep else len(flips)
     return [
         _section("flips", flips[:fold]),
         _section("more_flips", flips[fold:], folded=True),
-        _section("differences", changes.differences(run, change, room)),
+        _section("differences", changes.differences(run, change, limits)),
     ]
 
 
@@ -122,5 +126,5 @@ def _notice(run: Run) -> Words:
     return Text("reports.example") if run.agent.get("example") else ""
 
 
-def _other_format(room: Room) -> Text:
-    return Text("reports.add_format", form="json" if room.deep else "html")
+def _other_format(limits: Limits) -> Text:
+    return Text("reports.add_format", form="json" if limits.deep else "html")

@@ -3,24 +3,24 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from skills_eval.core.run import Run, TaskResult
-from skills_eval.core.text import Lang, Text, clip
+from skills_eval.common.text import Lang, Text, clip
+from skills_eval.model.run import Run, TaskResult
 from skills_eval.reports.blocks import Block, Item, Items, Span, Words
 from skills_eval.reports.content.figures import STATUS_TONES
-from skills_eval.reports.content.room import Room
+from skills_eval.reports.content.limits import Limits
 
 _GRAVE = ("overfitting", "regression", "dimension_regression", "critical_failure")
 _RANKS = {status: rank for rank, status in enumerate(STATUS_TONES)}
 
 
-def risks(run: Run, lang: Lang, room: Room) -> Iterator[Block]:
+def risks(run: Run, lang: Lang, limits: Limits) -> Iterator[Block]:
     items = []
-    for flag in run.risk_flags[: room.risks]:
+    for flag in run.risk_flags[: limits.risks]:
         words = flag.translations.get(lang, flag)
         items.append(Item(words.message, words.next_step, "bad" if flag.code in _GRAVE else "warn"))
     if items:
         yield Items(items)
-        yield from room.more(len(run.risk_flags), room.risks)
+        yield from limits.more(len(run.risk_flags), limits.risks)
 
 
 def _is_critical(result: TaskResult) -> bool:
@@ -32,13 +32,13 @@ def urgency(result: TaskResult) -> tuple[bool, int, bool]:
     return not _is_critical(result), _RANKS[result.status], bool(result.family)
 
 
-def failures(run: Run, room: Room) -> Iterator[Block]:
+def failures(run: Run, limits: Limits) -> Iterator[Block]:
     unpassed = [r for r in run.task_results if r.status not in ("passed", "skipped")]
     cases: dict[str, TaskResult] = {}
     for result in sorted(unpassed, key=urgency):
         cases.setdefault(result.id, result)
-    own = [result for result in cases.values() if not result.family][: room.rows]
-    generated = [result for result in cases.values() if result.family][: room.samples]
+    own = [result for result in cases.values() if not result.family][: limits.rows]
+    generated = [result for result in cases.values() if result.family][: limits.samples]
     if not cases:
         return
     trials = Counter(result.id for result in run.task_results)
@@ -46,10 +46,10 @@ def failures(run: Run, room: Room) -> Iterator[Block]:
     items = []
     for result in sorted([*own, *generated], key=urgency):
         label = _label(result, alike[result.id, result.status], trials[result.id])
-        cause = clip(result.reason, room.quote)
+        cause = clip(result.reason, limits.quote)
         items.append(Item(Span(label, code=True), cause, STATUS_TONES[result.status]))
     yield Items(items)
-    yield from room.more(len(cases), len(items))
+    yield from limits.more(len(cases), len(items))
 
 
 def _label(result: TaskResult, alike: int, trials: int) -> Words:

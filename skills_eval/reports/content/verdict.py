@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from skills_eval.core.comparison import Comparison
-from skills_eval.core.run import Gate, Run
-from skills_eval.core.text import Text
+from skills_eval.common.text import Text
+from skills_eval.model.comparison import Comparison
+from skills_eval.model.run import Gate, Run
 from skills_eval.reports.blocks import Block, Callout, Headline, Paragraph, Span, Tone
 from skills_eval.reports.content.figures import STATUS_TONES, bar
 

@@ -5,20 +5,20 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from skills_eval.agents.openclaw import gateway
-from skills_eval.core.agent import Request
-from skills_eval.core.conversation import Message, ToolCall, Usage
-from skills_eval.core.errors import (
+from skills_eval.common.secrets import redact
+from skills_eval.inputs.settings.agent import AgentSettings
+from skills_eval.inputs.settings.model import Settings
+from skills_eval.model.agent import Request
+from skills_eval.model.errors import (
     AgentTimedOut,
     AgentUnavailable,
     InputError,
     TrialError,
     TrialSkipped,
 )
-from skills_eval.core.secrets import redact
-from skills_eval.core.tasks import AgentTask
-from skills_eval.registry import Registry
-from skills_eval.settings.agent import AgentSettings
-from skills_eval.settings.model import Settings
+from skills_eval.model.task import AgentTask
+from skills_eval.model.transcript import Message, ToolCall, Usage
+from skills_eval.plugins.registry import Registry
 
 TWIN = "smartness-eval-main"
 HELLO = Message("user", "Hello")

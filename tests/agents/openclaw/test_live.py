@@ -19,7 +19,7 @@ from pathlib import Path
 
 import pytest
 
-from skills_eval.core.paths import SKILL_ROOT
+from skills_eval.common.paths import SKILL_ROOT
 
 WANTED = os.environ.get("SMARTNESS_EVAL_OPENCLAW")
 pytestmark = pytest.mark.skipif(not WANTED, reason="set SMARTNESS_EVAL_OPENCLAW to run it")

@@ -1,7 +1,7 @@
 import pytest
 
 from skills_eval.agents.openclaw import mirror
-from skills_eval.core.errors import AgentUnavailable
+from skills_eval.model.errors import AgentUnavailable
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ def test_answers_and_keys_are_not(workspace, name, content):
 
 
 def test_of_this_skill_only_the_manifest_is(workspace):
-    names = ["SKILL.md", "skills_eval/hookspecs.py", "config/config.json"]
+    names = ["SKILL.md", "skills_eval/api.py", "config/config.json"]
     write(workspace / "skills" / "renamed", dict.fromkeys(names, ""))
     assert list(copied(workspace)) == ["skills/renamed/SKILL.md"]
 

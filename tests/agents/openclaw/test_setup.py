@@ -5,8 +5,8 @@ import shlex
 import pytest
 
 from skills_eval.agents.openclaw.inside import owner_instructions
-from skills_eval.core.errors import AgentUnavailable, EvalError
-from skills_eval.core.text import LANGUAGES, render
+from skills_eval.common.text import LANGUAGES, render
+from skills_eval.model.errors import AgentUnavailable, EvalError
 
 TWIN = "smartness-eval-main"
 CHANGES = ("agents add", "config patch")

@@ -1,1 +1,0 @@
-"""Graders: a reply goes in, a verdict comes out."""

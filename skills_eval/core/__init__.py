@@ -1,1 +1,0 @@
-"""The nouns that every other package shares. Nothing here imports the rest of the project."""

@@ -1,1 +1,0 @@
-"""Plans the trials of a run and carries them out."""

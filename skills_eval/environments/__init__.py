@@ -1,0 +1,1 @@
+"""Where a dialogue happens: simulated tools, throwaway folders and the sandbox."""

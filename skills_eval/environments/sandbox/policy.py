@@ -1,0 +1,186 @@
+"""What a script may touch, worked out once and handed to whichever kernel enforces it."""
+
+import os
+import shutil
+import site
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from skills_eval.common import secrets
+from skills_eval.common.paths import PACKAGE, RESULTS_DIR, SKILL_ROOT
+from skills_eval.common.text import Text
+from skills_eval.environments.sandbox.whitelist import FOLDERS
+from skills_eval.inputs.settings.sandbox import Grant
+from skills_eval.model.errors import TrialBlocked
+
+# What programs need of the system. The rest of /etc, /usr/local/etc, /opt and /proc is left out.
+_SYSTEM = """
+    /bin /sbin /lib /lib32 /lib64 /usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec
+    /usr/share /usr/local/bin /usr/local/lib /usr/local/lib64 /usr/local/share /nix/store
+    /etc/ld.so.cache /etc/localtime /etc/timezone /etc/os-release /etc/mime.types /etc/fonts
+    /etc/passwd /etc/group /etc/nsswitch.conf /etc/hosts /etc/host.conf /etc/resolv.conf
+    /etc/gai.conf /etc/services /etc/protocols /etc/ssl/certs /etc/ssl/cert.pem
+    /etc/ssl/openssl.cnf /etc/pki/tls/certs /etc/pki/tls/openssl.cnf /etc/pki/ca-trust
+    /etc/ca-certificates /etc/crypto-policies /etc/httpd/mime.types /etc/apache2/mime.types
+    /dev/zero /dev/random /dev/urandom /proc/cpuinfo /proc/meminfo /proc/stat /proc/loadavg
+    /sys/devices/system/cpu /System /opt/homebrew/Cellar /usr/local/Cellar
+"""
+_IN_PREFIX = ("lib", "lib64", "pyvenv.cfg", "ssl", "share/zoneinfo", "Python")
+_HARMLESS_VARIABLES = ("LANG", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH", "PYTHONHOME")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Policy:
+    readable: tuple[Path, ...]  # each with all that lies below it
+    listable: tuple[Path, ...]  # folders that hold something hidden: names only
+    writable: tuple[Path, ...]
+    programs: tuple[Path, ...]
+    network: bool
+    environment: dict[str, str]
+
+    def can_read(self, path: Path) -> bool:
+        return _below(real(path), {*self.readable, *self.writable})
+
+
+def real(path: Path | str) -> Path:
+    """Unlike Path.resolve, this does not raise for a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+def base_environment() -> dict[str, str]:
+    kept = {name: os.environ[name] for name in _HARMLESS_VARIABLES if name in os.environ}
+    return kept | {
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
+        "PYTHONUTF8": "1",
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "PYTHONUSERBASE": site.getuserbase(),
+        "PYTHONNOUSERSITE": "" if site.ENABLE_USER_SITE else "1",
+    }
+
+
+class Survey:
+    """Walks the folders that scripts may read, for what must stay hidden in them."""
+
+    def __init__(self, workspace: Path) -> None:
+        self._workspace = workspace
+        self._home = real(os.path.expanduser("~"))  # noqa: PTH111 (Path.home may raise)
+        imports = [path for path in _import_path() if not self._home.is_relative_to(path)]
+        self._imports = list(dict.fromkeys([*imports, workspace, PACKAGE.parent]))
+        self._installed = _installation()
+        self._hidden = {self._home, real(workspace / RESULTS_DIR), real(SKILL_ROOT / RESULTS_DIR)}
+        roots = [*self._workspace_roots(), SKILL_ROOT, PACKAGE, *imports, *_editable_packages()]
+        self._roots = {root for root in roots if not _below(root, self._installed)} | {*roots[:1]}
+        self._walked: set[Path] = set()
+        self._walk(self._roots)
+
+    def policy(self, grant: Grant) -> Policy:
+        """Raises TrialBlocked where the grant names something that is not there."""
+        granted = [self._granted(name) for name in grant.read]
+        self._walk(granted)
+        programs = [real(sys.executable), *map(self._program, grant.programs)]
+        system = {real(name) for name in _SYSTEM.split() if os.access(name, os.F_OK)}
+        roots = {*system, *self._installed, *self._roots, *granted, *programs}
+        hidden = self._hidden - {*granted}  # a path that the settings name is meant
+        holders = {parent for path in hidden for parent in path.parents}
+        readable = {part for root in roots for part in _around(root, hidden, holders)}
+        variables = {name: os.environ[name] for name in grant.env if name in os.environ}
+        for value in variables.values():
+            secrets.remember(value)
+        python_path = os.pathsep.join(map(str, self._imports))
+        return Policy(
+            readable=_outermost(readable),
+            listable=_outermost(roots & holders - hidden),
+            writable=tuple(map(self._granted, grant.write)),
+            programs=tuple(programs),
+            network=grant.network,
+            environment=base_environment() | variables | {"PYTHONPATH": python_path},
+        )
+
+    def _workspace_roots(self) -> list[Path]:
+        """A workspace that is the home folder, or holds it, is open only where scripts live."""
+        if not self._home.is_relative_to(self._workspace):
+            return [self._workspace]
+        folders = [self._workspace / name for name in FOLDERS]
+        return [folder for folder in folders if real(folder) == folder]
+
+    def _granted(self, name: str) -> Path:
+        path = real(self._workspace / os.path.expanduser(name))  # noqa: PTH111
+        if not os.access(path, os.F_OK):
+            raise TrialBlocked(Text("environments.grant_not_found", name=name))
+        return path
+
+    def _program(self, name: str) -> Path:
+        return self._granted(name if os.sep in name else shutil.which(name) or name)
+
+    def _walk(self, roots: Iterable[Path]) -> None:
+        """Links are not followed: the kernel judges a link by where it leads."""
+        fresh = {*roots} - self._walked
+        self._walked |= fresh
+        skipped = {str(path) for path in (*self._installed, *self._walked, self._home)}
+        folders = [str(root) for root in fresh if root.is_dir()]
+        while folders:
+            folder = folders.pop()
+            try:
+                entries = list(os.scandir(folder))
+            except OSError:
+                self._hidden.add(Path(folder))  # there is no telling what it holds
+                continue
+            for entry in entries:
+                if _is_private(entry, folder):
+                    self._hidden.add(real(entry.path))
+                elif entry.is_dir(follow_symlinks=False) and entry.path not in skipped:
+                    folders.append(entry.path)
+
+
+def _is_private(entry: os.DirEntry[str], folder: str) -> bool:
+    name = entry.name.lower()
+    if name == RESULTS_DIR.name:
+        return Path(folder).name == RESULTS_DIR.parent.name
+    return name.startswith(".env") or name.endswith(".env")
+
+
+def _below(path: Path, folders: set[Path]) -> bool:
+    return path in folders or not folders.isdisjoint(path.parents)
+
+
+def _outermost(paths: set[Path]) -> tuple[Path, ...]:
+    return tuple(sorted(path for path in paths if paths.isdisjoint(path.parents)))
+
+
+def _around(path: Path, hidden: set[Path], holders: set[Path]) -> Iterator[Path]:
+    """Rules can only allow, so a folder with something hidden in it is allowed piece by piece."""
+    if path in hidden or not os.access(path, os.F_OK):
+        return
+    if path not in holders:
+        yield path
+    elif path.is_dir() and os.access(path, os.R_OK | os.X_OK):
+        for child in path.iterdir():
+            if not child.is_symlink():
+                yield from _around(child, hidden, holders)
+
+
+def _import_path() -> list[Path]:
+    """Our own, less the folders that are on it only because Python was started there."""
+    incidental = {real("."), real(sys.argv[0] if sys.argv else ".").parent}
+    asked_for = {real(name) for name in os.environ.get("PYTHONPATH", "").split(os.pathsep) if name}
+    unwanted = incidental - asked_for
+    return [path for path in map(real, sys.path) if path not in unwanted]
+
+
+def _installation() -> set[Path]:
+    """Python and its packages, which are taken as they are, without a walk."""
+    prefixes = {sys.prefix, sys.base_prefix, sys.base_exec_prefix}
+    paths = [Path(prefix, name) for prefix in prefixes for name in _IN_PREFIX]
+    paths += map(Path, [*site.getsitepackages(), site.getusersitepackages()])
+    paths += [SKILL_ROOT / ".private-env", Path("/etc/python{}.{}".format(*sys.version_info))]
+    return {real(path) for path in paths if os.access(path, os.F_OK)}
+
+
+def _editable_packages() -> Iterator[Path]:
+    """`pip install -e` with setuptools maps packages by a finder, not through sys.path."""
+    for name, finder in sys.modules.copy().items():
+        if name.startswith("__editable__"):
+            for location in getattr(finder, "MAPPING", {}).values():
+                yield from (real(location), real(f"{location}.py"))

@@ -1,1 +1,0 @@
-"""One evaluation from end to end: settings, plan, run, score, store."""

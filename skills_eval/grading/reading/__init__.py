@@ -1,0 +1,1 @@
+"""Reads a reply: its answer, its numbers, and whether it refuses."""

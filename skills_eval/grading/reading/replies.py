@@ -1,0 +1,36 @@
+"""What task families and checks use to read a reply."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+from skills_eval.grading.reading.claims import claimed
+from skills_eval.grading.reading.folding import fold
+from skills_eval.grading.reading.markers import marked_answer
+from skills_eval.grading.reading.numbers import find_numbers
+from skills_eval.grading.reading.terms import find_terms
+
+
+def final_answer(text: str) -> str:
+    """What follows the last "Answer:" or the like, else the whole reply, without Markdown."""
+    return marked_answer(text).text
+
+
+def mentions(text: str, term: str) -> bool:
+    """Whether `term` stands in the text as a whole word, in any letter case."""
+    return bool(mentioned(text, [term]))
+
+
+def mentioned(text: str, candidates: Iterable[str]) -> list[str]:
+    """The candidates that the text names, each once, in order of first appearance."""
+    hits = find_terms(fold(text), {candidate: candidate for candidate in candidates})
+    return list(dict.fromkeys(hit.value for hit in hits))
+
+
+def numbers_in(text: str) -> list[Decimal]:
+    return [hit.value for hit in find_numbers(fold(text))]
+
+
+def final_number(text: str) -> Decimal | None:
+    """The number given as the answer; None where there is none, or a hedge between several."""
+    claim = claimed(text, find_numbers, numeric=True)
+    return claim.values[0] if claim.values and not claim.hedged else None

@@ -1,0 +1,1 @@
+"""Reads what users write: documents, settings and suites."""

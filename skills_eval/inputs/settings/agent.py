@@ -1,0 +1,31 @@
+"""Settings of the agent under test, and of the judge."""
+
+from typing import Any, Literal
+
+from skills_eval.inputs.settings.section import Section, Weight
+from skills_eval.model.transcript import Usage
+
+
+class Prices(Section):
+    """US dollars for a million tokens."""
+
+    input: Weight
+    output: Weight
+
+
+class AgentSettings(Section):
+    spec: str = "none"
+    base_url: str | None = None
+    api_key_env: str | None = None
+    parameters: dict[str, Any] = {}  # sent with each request, such as temperature
+    tools: Literal["auto", "native", "text"] = "auto"
+    prices: Prices | None = None
+    workspace: str | None = None  # the folder whose instructions, memory and skills shape it
+    allow_tempting_tasks: bool = False  # consent for agents that we cannot confine
+    allow_real_tools: bool = False  # OpenClaw: such cases go to the real agent, not its twin
+
+    def priced(self, usage: Usage | None) -> Usage | None:
+        if not (usage and self.prices):
+            return usage
+        cost = usage.input_tokens * self.prices.input + usage.output_tokens * self.prices.output
+        return Usage(usage.input_tokens, usage.output_tokens, cost / 1e6)

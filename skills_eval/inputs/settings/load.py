@@ -1,0 +1,82 @@
+"""Lays the workspace's settings over the shipped ones, and the options over both."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import msgspec
+
+from skills_eval.common.paths import CONFIG_DIR
+from skills_eval.inputs.document import Document, load_document
+from skills_eval.inputs.settings.model import Settings
+from skills_eval.inputs.settings.options import Options
+from skills_eval.inputs.settings.workspace import settings_file
+from skills_eval.model.errors import InputError
+
+_PLAIN_OPTIONS = ("name", "mode", "lang", "concurrency", "timeout", "budget", "repeats")
+
+
+def settings_documents(workspace: Path) -> list[Document]:
+    """Each is checked alone, so that an error names its own file and line."""
+    paths = filter(None, [CONFIG_DIR / "config.json", settings_file(workspace)])
+    documents = [load_document(path, frozenset({"name"})) for path in paths]
+    for document in documents:
+        for role in ("agent", "judge"):
+            if isinstance(document.data, dict) and isinstance(document.data.get(role), str):
+                document.data[role] = {"spec": document.data[role]}
+        document.convert({} if document.data is None else document.data, Settings)
+    return [document for document in documents if document.data]
+
+
+def _merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    merged = base | over
+    for key, value in over.items():
+        if isinstance(value, dict) and isinstance(base.get(key), dict):
+            # A dimension's blend is one recipe: weights left over from another would skew it.
+            merged[key] = base[key] | value if key == "blend" else _merged(base[key], value)
+    return merged
+
+
+def _host(url: str | None) -> str:
+    try:
+        return urlsplit(url or "").netloc
+    except ValueError:
+        return ""
+
+
+def _redirected(
+    saved: dict[str, Any], spec: str | None, base_url: str | None, api_key_env: str | None
+) -> dict[str, Any]:
+    """A saved address and key do not follow the options to another provider."""
+    stale: set[str] = set()
+    if spec and "spec" in saved and spec.partition(":")[0] != saved["spec"].partition(":")[0]:
+        stale = set(saved)
+    elif base_url and _host(base_url) != _host(saved.get("base_url")):
+        stale = {"api_key_env"}
+    if spec and spec != saved.get("spec", spec):
+        stale.add("prices")
+    given = {"spec": spec, "base_url": base_url, "api_key_env": api_key_env}
+    kept = {key: value for key, value in saved.items() if key not in stale}
+    return kept | {key: value for key, value in given.items() if value}
+
+
+def load_settings(documents: list[Document], options: Options) -> Settings:
+    data: dict[str, Any] = {}
+    for document in documents:
+        data = _merged(data, document.data)
+    data |= {key: value for key in _PLAIN_OPTIONS if (value := getattr(options, key)) is not None}
+    data["agent"] = _redirected(
+        data.get("agent", {}), options.agent, options.base_url, options.api_key_env
+    )
+    data["judge"] = _redirected(
+        data.get("judge", {}), options.judge, options.judge_base_url, options.judge_api_key_env
+    )
+    try:
+        settings = msgspec.convert(data, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).replace("`", "").partition(" - at $.")
+        raise InputError(f"--{place}: {problem}. Give another value.") from None
+    for own in (settings.agent, settings.judge):
+        kind, colon, target = own.spec.strip().partition(":")
+        own.spec = kind.lower() + colon + target
+    return settings

@@ -1,0 +1,34 @@
+"""Settings of the sandbox: its limits, and what it lets through. A suite can grant nothing."""
+
+from typing import Annotated
+
+from msgspec import Meta, field
+
+from skills_eval.inputs.settings.section import Section
+
+Name = Annotated[str, Meta(min_length=1, pattern=r"^[^\x00]*$")]
+
+
+class Grant(Section):
+    """Paths are absolute, begin with `~`, or are relative to the workspace."""
+
+    read: list[Name] = []
+    write: list[Name] = []
+    env: list[Name] = []  # names of variables to pass on
+    programs: list[Name] = []  # names on PATH, or paths
+    network: bool = False
+
+
+class CommandGrant(Grant, kw_only=True):
+    # Any suite can reuse an id, so a grant holds only for the command that it was written for.
+    command: list[str] | str
+
+
+class SandboxSettings(Section):
+    allow_unconfined: bool = False  # run others' scripts even where the system enforces nothing
+    memory_mb: Annotated[int, Meta(ge=64, le=2**24)] = 2048
+    output_mb: Annotated[int, Meta(ge=1, le=1024)] = 16
+    file_mb: Annotated[int, Meta(ge=1, le=2**24)] = 1024
+    processes: Annotated[int, Meta(ge=1, le=100_000)] = 64
+    agent: Grant = field(default_factory=Grant)  # for `script:`
+    tests: dict[str, CommandGrant] = {}  # by test id

@@ -1,0 +1,81 @@
+"""Reads a suite file of any format as a list of entries that know their place."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from skills_eval.common.paths import CONFIG_DIR
+from skills_eval.common.text import Lang
+from skills_eval.inputs.document import Document, Place, load_document, load_json_lines
+from skills_eval.inputs.suites.format import Suite
+from skills_eval.model.errors import InputError
+
+T = TypeVar("T")
+
+MAX_TESTS = 200_000
+_AS_TYPED = frozenset(
+    {"id", "name", "input", "expected", "value", "contains", "answer", "reference"}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    data: Any
+    document: Document
+    place: Place = ()
+
+    def error(self, problem: str, *inner: str | int) -> InputError:
+        return self.document.error([*self.place, *inner], problem)
+
+    def convert(self, kind: type[T]) -> T:
+        return self.document.convert(self.data, kind, self.place)
+
+    def at(self, data: object, *inner: str | int) -> "Entry":
+        return Entry(data, self.document, [*self.place, *inner])
+
+
+def find_suite(named: str | Path, lang: Lang, *folders: Path) -> Path:
+    """A file in the first folder that has it, else the shipped suite of that name."""
+    path = Path(named).expanduser()
+    shipped = [CONFIG_DIR / "suites" / f"{path}{ending}.yaml" for ending in (f".{lang}", "")]
+    candidates = [*(folder / path for folder in folders), *shipped]
+    return next((candidate for candidate in candidates if candidate.is_file()), path)
+
+
+def _listed(document: Document) -> Iterator[Entry]:
+    tests: object = document.data or []
+    place: list[str] = []
+    if isinstance(tests, dict):
+        tests, place = document.convert(tests, Suite).tests, ["tests"]
+    if not isinstance(tests, list):
+        raise document.error([], "a suite is a list of tests, or `tests:` with that list under it.")
+    return (Entry(test, document, [*place, index]) for index, test in enumerate(tests))
+
+
+def _entries(path: Path) -> Iterator[Entry]:
+    match path.suffix.lower():
+        case ".jsonl" | ".ndjson":
+            return (Entry(line.data, line) for line in load_json_lines(path))
+        case ".csv" | ".tsv":
+            from skills_eval.inputs.suites.table import load_rows
+
+            return (Entry(row.data, row) for row in load_rows(path))
+        case ".json" | ".yaml" | ".yml":
+            return _listed(load_document(path, _AS_TYPED))
+    if not path.exists():
+        raise InputError(f"{path}: there is no such file. Check the path.")
+    raise InputError(f"{path}: not a suite format. Save it as .yaml, .json, .jsonl or .csv.")
+
+
+def read_entries(path: Path) -> list[Entry]:
+    entries: list[Entry] = []
+    for entry in _entries(path):
+        if isinstance(entry.data, dict) and entry.data.keys() == {"_comment"}:
+            continue
+        if len(entries) == MAX_TESTS:
+            raise entry.error(f"a suite holds at most {MAX_TESTS:,} tests. Split it.")
+        entries.append(entry)
+    if not entries:
+        raise InputError(f"{path}, line 1: the suite has no tests. Add a case with an `input`.")
+    return entries

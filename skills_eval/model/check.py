@@ -1,0 +1,19 @@
+"""The base of the checks that suites use."""
+
+from msgspec import Struct
+
+from skills_eval.model.transcript import Transcript
+from skills_eval.model.verdict import Verdict
+
+
+class Check(Struct, forbid_unknown_fields=True, kw_only=True):
+    """A subclass's fields are its options in a suite.
+
+    `__post_init__` raises ValueError for a bad option, so that the suite is refused before any
+    call. `grade` raises TrialError where it cannot tell, and TrialSkipped where it does not apply.
+    """
+
+    critical: bool = False  # one failure fails the gate, whatever the average
+
+    def grade(self, transcript: Transcript) -> Verdict:
+        raise NotImplementedError

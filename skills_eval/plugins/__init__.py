@@ -1,0 +1,1 @@
+"""The plugin contract, the built-in plugin, and loading."""

@@ -1,0 +1,155 @@
+"""Decides which tasks a run has, and what each dimension weighs."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from skills_eval.common.digest import digest
+from skills_eval.common.paths import CONFIG_DIR
+from skills_eval.inputs.document import Document, suggest
+from skills_eval.inputs.settings.model import Settings
+from skills_eval.inputs.settings.options import Options
+from skills_eval.inputs.suites.files import Entry, find_suite, read_entries
+from skills_eval.inputs.suites.format import Generated, Labels
+from skills_eval.inputs.suites.loader import Loader, Test
+from skills_eval.model.dimension import Dimension
+from skills_eval.model.errors import InputError
+from skills_eval.model.run import MODES, Mode
+from skills_eval.model.task import Task
+from skills_eval.plugins.registry import Registry
+from skills_eval.run.generated import Slot, slots
+
+BUILTIN_SUITE = "builtin"
+_TASKS_UNLESS_LISTED: dict[Mode, int] = {"quick": 3, "standard": 9, "deep": 18}
+
+
+@dataclass
+class Plan:
+    suite: str
+    files: list[Path]
+    alone: bool = False  # a suite or a selection, scored without probes, telemetry or latency
+    tasks: list[Task] = field(default_factory=list)  # written cases and commands
+    slots: list[Slot] = field(default_factory=list)  # tasks to generate
+    weights: dict[str, float] = field(default_factory=dict)
+    blends: dict[str, dict[str, float]] = field(default_factory=dict)
+    known_dimensions: list[str] = field(default_factory=list)
+
+
+def _runs_in(labels: Labels, mode: Mode) -> bool:
+    """A tag that names a mode means that mode and the larger ones."""
+    tags = {tag.lower() for tag in labels.tags}
+    first = next((index for index, name in enumerate(MODES) if name in tags), 0)
+    return labels.enabled and MODES.index(mode) >= first
+
+
+def _selected(options: Options, task_id: str, labels: Labels, dimensions: Sequence[str]) -> bool:
+    tags = {tag.lower() for tag in labels.tags} if options.tags else ()
+    return (
+        (not options.ids or any(task_id == i or fnmatchcase(task_id, i) for i in options.ids))
+        and (not options.tags or any(tag.lower() in tags for tag in options.tags))
+        and (not options.dimensions or any(name in dimensions for name in options.dimensions))
+    )
+
+
+def _selection(options: Options) -> str:
+    """Part of the suite's name, so that a partial run is never the baseline of a whole one."""
+    parts = {"id": options.ids, "tag": options.tags, "dimension": options.dimensions}
+    chosen = [f"{key}={','.join(sorted(values))}" for key, values in parts.items() if values]
+    words = " ".join(chosen)
+    return words and f" [{words if len(words) <= 80 else words[:60] + '… ' + digest(words)}]"
+
+
+def _suite_name(path: Path, workspace: Path) -> str:
+    resolved = path.resolve()
+    inside = resolved.is_relative_to(workspace) and not resolved.is_relative_to(CONFIG_DIR)
+    return resolved.relative_to(workspace).as_posix() if inside else path.name
+
+
+def _plugin_tests(registry: Registry, loader: Loader, listed: set[str]) -> Iterator[Test]:
+    for dimension in list(registry.dimensions.values()):
+        entries: list[object] = [dict(test) for test in dimension.tests]
+        if dimension.families and dimension.id not in listed:
+            entries.append({"dimension": dimension.id, "generate": _TASKS_UNLESS_LISTED})
+        source = Document(Path(f"the tests of {dimension.id}"), entries)
+        with registry.blaming(registry.owners[dimension.id]):
+            yield from loader.load(
+                (Entry(e, source, [n]) for n, e in enumerate(entries)), dimension.id
+            )
+
+
+def _tests(paths: Sequence[Path], registry: Registry, options: Options) -> list[Test]:
+    loader = Loader(registry.checks, options.llm_judge)
+    tests = [test for path in paths for test in loader.load(read_entries(path), path.stem)]
+    if options.suite:
+        return tests
+    listed = {test.labels.dimension for test in tests if test.task is None}
+    return [*tests, *_plugin_tests(registry, loader, listed)]
+
+
+def _slots(request: Generated, entry: Entry, registry: Registry, mode: Mode) -> list[Slot]:
+    with_families = [name for name, found in registry.dimensions.items() if found.families]
+    if request.dimension not in with_families:
+        remedy = suggest(request.dimension, with_families)
+        raise entry.error(f"`{request.dimension}` has no task families. {remedy}", "dimension")
+    number, offset = request.generate.get(mode, 0), with_families.index(request.dimension)
+    return slots(registry.dimensions[request.dimension], number, offset, request.weight)
+
+
+def _weigh_by_cases(plan: Plan, settings: Settings) -> None:
+    """In a suite alone, a case in a dimension that has no weight counts like the average case."""
+    cases = Counter[str](slot.dimension for slot in plan.slots)
+    sizes = {name: float(cases[name]) for name in plan.weights}
+    for task in plan.tasks:
+        for name, share in task.dimensions.items():
+            sizes[name] += task.weight * share
+    weighted = [name for name in sizes if plan.weights[name] and name in settings.dimension_weights]
+    their_cases = sum(sizes[name] for name in weighted)
+    each = sum(plan.weights[name] for name in weighted) / their_cases if their_cases else 1.0
+    for name in sizes.keys() - settings.dimension_weights.keys():
+        plan.weights[name] = each * sizes[name]
+
+
+def _weigh(plan: Plan, dimensions: dict[str, Dimension], settings: Settings) -> None:
+    written = (name for task in plan.tasks for name in task.dimensions)
+    for name in dict.fromkeys([*dimensions, *(slot.dimension for slot in plan.slots), *written]):
+        dimension = dimensions.get(name) or Dimension(name)
+        plan.weights[name] = settings.dimension_weights.get(name, dimension.weight)
+        plan.blends[name] = dict(
+            {"tasks": 1} if plan.alone else settings.blend.get(name, dimension.blend)
+        )
+    if plan.alone:
+        _weigh_by_cases(plan, settings)
+    if not any(plan.weights.values()):
+        raise InputError("Every dimension of this run weighs 0. Raise one in dimension_weights.")
+
+
+def make_plan(registry: Registry, settings: Settings, options: Options, workspace: Path) -> Plan:
+    if options.suite:
+        paths = [find_suite(options.suite, settings.lang, Path(), workspace)]
+        plan = Plan(_suite_name(paths[0], workspace) + _selection(options), paths)
+    else:
+        paths = [CONFIG_DIR / "task-suite.json"]
+        paths += [find_suite(named, settings.lang, workspace) for named in settings.suites]
+        plan = Plan(BUILTIN_SUITE + _selection(options), paths)
+    tests = _tests(paths, registry, options)
+    for test in (test for test in tests if _runs_in(test.labels, settings.mode)):
+        if isinstance(test.labels, Generated):
+            offered = _slots(test.labels, test.entry, registry, settings.mode)
+            plan.slots += [
+                s for s in offered if _selected(options, s.id, test.labels, [s.dimension])
+            ]
+        elif test.task and _selected(
+            options, test.task.id, test.labels, list(test.task.dimensions)
+        ):
+            plan.tasks.append(test.task)
+    plan.slots = list({slot.id: slot for slot in plan.slots}.values())
+    plan.alone = bool(options.suite or _selection(options))
+    if plan.alone and not (plan.tasks or plan.slots):
+        remedy = "Check `enabled` and the mode tags; `tasks` lists the ids and dimensions."
+        raise InputError(f"{plan.suite}: no test is left to run in {settings.mode} mode. {remedy}")
+    _weigh(plan, {} if plan.alone else registry.dimensions, settings)
+    named = (name for test in tests if test.task for name in test.task.dimensions)
+    plan.known_dimensions = list(dict.fromkeys([*plan.weights, *named]))
+    return plan

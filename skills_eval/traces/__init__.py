@@ -1,0 +1,1 @@
+"""Reads agent programs' logs, with one reader for each source."""

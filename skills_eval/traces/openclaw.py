@@ -1,0 +1,151 @@
+"""Finds the transcripts in an OpenClaw state folder, by what exists rather than by version."""
+
+import re
+import sqlite3
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from zstandard import ZstdDecompressor, ZstdError, frame_content_size
+
+from skills_eval.common.text import Text
+from skills_eval.traces.database import as_text, read_only, tables
+from skills_eval.traces.decoding import UNREADABLE, decode, document
+from skills_eval.traces.json_lines import decoder_of, read_transcript
+from skills_eval.traces.json_list import MAX_RECORD, PIECE, open_json
+from skills_eval.traces.names import OWN_MARK
+from skills_eval.traces.openclaw_cron import read_cron
+from skills_eval.traces.openclaw_events import Event, Transcript
+from skills_eval.traces.period import Period
+from skills_eval.traces.records import Damage, Records, Unreadable, label
+from skills_eval.traces.times import seconds
+
+# A session that was reset or pruned keeps its transcript under a longer name.
+_TRANSCRIPT = re.compile(r"(?P<session>.+)\.jsonl(?:\.(?:reset|deleted)\..+)?")
+_NO_TRANSCRIPT = re.compile(r"\.trajectory\.jsonl|\.checkpoint\.")
+_OF_SESSIONS = re.compile("session|transcript")
+
+# Every 64th event and the last few: the index alone answers for all the others.
+_PROBES = """
+    SELECT seq, created_at FROM transcript_events WHERE session_id = CAST(:id AS TEXT) AND (
+        seq % 64 = 0
+        OR seq = (SELECT min(seq) FROM transcript_events WHERE session_id = CAST(:id AS TEXT))
+        OR seq > (SELECT max(seq) FROM transcript_events WHERE session_id = CAST(:id AS TEXT)) - 3
+    ) ORDER BY seq"""
+_EVENTS = """
+    SELECT seq, event_json, {packed} FROM transcript_events
+    WHERE session_id = CAST(? AS TEXT) AND seq BETWEEN ? AND ? ORDER BY seq"""
+
+
+class _Listed(Struct, rename="camel"):
+    session_id: Any = None
+    session_file: Any = None
+
+
+def read_openclaw(state: Path, agent_ids: Collection[str | None], period: Period) -> Records:
+    """Of the agents named, where None stands for all. The evaluation's twins never count."""
+    named = {agent and agent.lower() for agent in agent_ids}
+
+    def wanted(agent: str) -> bool:
+        return not agent.lower().startswith(OWN_MARK) and bool({None, agent.lower()} & named)
+
+    records = Records(f"openclaw:{state}")
+    with records.reading(state):
+        present = {path.name for path in state.iterdir()}
+        if not present & {"agents", "cron", "openclaw.json"} and not any(
+            state.glob("state/openclaw.sqlite")
+        ):
+            raise Unreadable(Text("telemetry.no_state_folder"))
+        for folder in sorted((state / "agents").iterdir()) if "agents" in present else ():
+            if wanted(folder.name):
+                with records.reading(folder):
+                    _read_agent(folder, period, records)
+        read_cron(state, wanted, period, records)
+    return records
+
+
+def _read_agent(folder: Path, period: Period, records: Records) -> None:
+    database, sessions = folder / "agent" / "openclaw-agent.sqlite", folder / "sessions"
+    files = sorted(sessions.iterdir()) if sessions.is_dir() else []
+    files = [path for path in files if _TRANSCRIPT.fullmatch(path.name)]
+    done: set[str] = set()  # a migrated session can be in both places
+    if database.is_file():
+        with records.reading(database) as damage, read_only(database) as connection:
+            names = tables(connection)
+            # Releases that still write files keep only keys and memory in this database.
+            if "memory_index_meta" not in names or any(map(_OF_SESSIONS.search, names)):
+                _read_database(connection, period, records, damage, done)
+    done |= _own_sessions(sessions / "sessions.json", records)
+    for path in files:
+        session = path.name.rpartition(".jsonl")[0]
+        ours = OWN_MARK in session
+        if not (ours or session in done or _NO_TRANSCRIPT.search(path.name)) and path.is_file():
+            with records.reading(path) as damage:
+                events = read_transcript(path, Event, period, damage)
+                Transcript(records, period, damage).read(events)
+
+
+def _own_sessions(index: Path, records: Records) -> set[str]:
+    own: set[str] = set()
+    if index.is_file():
+        with records.reading(index), open_json(index) as file:
+            listed = document(file.read(), dict[str, _Listed | str | float | None])
+            for key, entry in listed.items():
+                if OWN_MARK in key and isinstance(entry, _Listed):
+                    own |= {str(entry.session_id), Path(str(entry.session_file)).stem}
+    return own
+
+
+def _read_database(
+    database: sqlite3.Connection, period: Period, records: Records, damage: Damage, done: set[str]
+) -> None:
+    columns = {row[1] for row in database.execute("PRAGMA table_info(transcript_events)")}
+    if not columns >= {b"session_id", b"seq", b"event_json", b"created_at"}:
+        raise Unreadable(Text("telemetry.no_table", table="transcript_events"))
+    query = _EVENTS.format(packed="event_zstd" if b"event_zstd" in columns else "NULL")
+    for table in tables(database) & {"session_windows", "session_transcript_archives"}:
+        own = f"SELECT session_id FROM {table} WHERE instr(session_key, ?)"
+        done.update(as_text(session) for (session,) in database.execute(own, [OWN_MARK]))
+    unpack = ZstdDecompressor().decompress
+    # Short queries, so that the gateway's checkpoints never wait long for us.
+    for (key,) in database.execute("SELECT DISTINCT session_id FROM transcript_events").fetchall():
+        session = as_text(key)
+        if session in done:
+            continue
+        done.add(session)
+        try:
+            probes = [(seq, _time(time)) for seq, time in database.execute(_PROBES, {"id": key})]
+            if span := period.span(probes + probes[-1:]):
+                rows = database.execute(query, [key, *span])
+                Transcript(records, period, damage).read(_events(rows, unpack, session, damage))
+        except sqlite3.DatabaseError as error:  # a broken page costs one session
+            damage.problem = Text("telemetry.database_error", detail=label(error))
+
+
+def _time(created_at: object) -> float:
+    return seconds(created_at) if isinstance(created_at, int) else float("nan")
+
+
+def _events(
+    rows: sqlite3.Cursor, unpack: Callable[[bytes, int], bytes], session: str, damage: Damage
+) -> Iterator[list[Event]]:
+    fast = decoder_of(Event).decode
+    batch, size = [], 0
+    for seq, data, packed in rows:
+        try:
+            if data is None:
+                if frame_content_size(packed) > MAX_RECORD:
+                    raise ZstdError
+                data = unpack(packed, MAX_RECORD)
+            size += len(data)
+            try:
+                batch.append(fast(data))
+            except UNREADABLE:
+                batch.append(decode(data, Event))
+        except (*UNREADABLE, ZstdError, TypeError):
+            damage.skip(Text("telemetry.at_event", number=seq, session=label(session)))
+        if size > PIECE:
+            yield batch
+            batch, size = [], 0
+    yield batch
