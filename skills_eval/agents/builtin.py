@@ -10,6 +10,8 @@ from skills_eval.model.agent import Agent
 
 _MODULES = {
     "openclaw": "openclaw.agent",
+    "claude-code": "claude_code.agent",
+    "codex": "codex.agent",
     "openai": "openai",
     "anthropic": "anthropic",
     "script": "script",
