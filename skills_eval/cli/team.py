@@ -30,6 +30,7 @@ def _test(
     """The report, and whether the transcript could be written."""
     from skills_eval.cli.progress import ProgressListener
     from skills_eval.inputs.settings.model import Settings
+    from skills_eval.inputs.settings.workspace import find_workspace
     from skills_eval.team.connection import resolve
     from skills_eval.team.domains import Lexicon
     from skills_eval.team.live import Session, probe_team
@@ -54,6 +55,8 @@ def _test(
         args.timeout or Settings().timeout,
         args.lang,
         ProgressListener(args.verbose),
+        resume=args.resume,
+        workspace=find_workspace(args.workspace),
     )
     report, exchanges = probe_team(roster.agents, checked, config, own, session)
     if not args.transcript:

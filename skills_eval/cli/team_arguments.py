@@ -57,4 +57,8 @@ def add_commands(team: argparse.ArgumentParser) -> None:
     _shared(test, "--concurrency", metavar="N", type=threads, help="calls in flight; default: 8")
     _shared(test, "--timeout", metavar="SECONDS", type=seconds, help="for a reply; default: 600")
     add("--transcript", metavar="FILE", help="write every question and reply here, as Markdown")
+    unfinished = "ask only what the last attempt left missing or errored"
+    _shared(test, "--resume", action="store_true", help=unfinished)
+    journal = "keeps the journal; default: the one that holds this skill, else this folder"
+    _shared(test, "--workspace", metavar="DIR", help=journal)
     _shared(test, "-v", "--verbose", action="store_true", help="print each call as it finishes")

@@ -42,6 +42,8 @@ class Session:
     timeout: float
     lang: Lang | None  # None: each agent is asked in its prompt's language
     listener: Listener
+    resume: bool  # ask only what the last attempt left missing or errored
+    workspace: Path  # holds the journal
 
 
 def _trial(number: int, probe: Probe, run: int, agent: Definition, lang: Lang) -> Trial:
