@@ -1,0 +1,42 @@
+"""The options of `review`. Nothing heavy is imported here, so that `--help` is instant."""
+
+import argparse
+from functools import partial
+from typing import Any
+
+FORMATS = ("terminal", "json", "markdown", "html")
+
+
+def _command(commands: Any, name: str, summary: str) -> argparse.ArgumentParser:
+    """Adds a command that reads logs. An option given before its name keeps its value."""
+    parser: argparse.ArgumentParser = commands.add_parser(
+        name, help=summary, description=summary, allow_abbrev=False
+    )
+    add = partial(parser.add_argument, default=argparse.SUPPRESS)
+    add("--telemetry", metavar="KIND:PATH", action="append", help="logs to read; repeatable")
+    add("--workspace", metavar="DIR", help="default: the one that holds this skill, else here")
+    add("--lang", choices=("en", "zh"), help="language of the report")
+    add("--llm-judge", action="store_true", help="send text from the logs to a judge")
+    add("--judge", metavar="SPEC", help="openai:MODEL or anthropic:MODEL")
+    add("--judge-base-url", metavar="URL", help="the judge's endpoint")
+    add("--judge-api-key-env", metavar="NAME", help="the variable that holds the judge's key")
+    return parser
+
+
+def add_commands(commands: Any) -> None:
+    """Adds `review` to the sub-parsers of the main parser."""
+    review = _command(commands, "review", "find what went wrong in real conversations")
+    review.add_argument(
+        "--criterion",
+        metavar="TEXT",
+        action="append",
+        dest="criteria",
+        help="with --llm-judge, what a good turn does; repeatable",
+    )
+    add = partial(review.add_argument, default=argparse.SUPPRESS)
+    add("--mode", choices=("quick", "standard", "deep"), help="the window: 3, 7 or 30 days")
+    add("--as-of", metavar="TIME", help="the end of the window; default: now")
+    add("--budget", metavar="CALLS", type=int, help="most calls to the judge; default: 100")
+    add("--seed", metavar="N", type=int, help="draws the same sample again")
+    add("--format", choices=FORMATS, help="default: terminal on a terminal, else json")
+    add("-o", "--output", metavar="FILE", help="write the review here, readable by you alone")
