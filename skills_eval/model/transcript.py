@@ -33,18 +33,24 @@ class Message(Struct, omit_defaults=True):
 
 
 def without_thinking(message: Message) -> Message:
-    """Moves <think> blocks to `reasoning`. A template may drop the first tag, a cut the last."""
+    """Moves <think> blocks to `reasoning`. A template may drop the first tag, a cut the last.
+
+    Text before a `</think>` that nothing opened may have been shown to the user. It leads
+    `reasoning` and keeps that tag, so that a search for leaks can tell it from a real block.
+    """
     parts = _THINK_TAG.split(message.content, maxsplit=1000)
     if message.role != "assistant" or len(parts) == 1:
         return message
     while len(parts) > 1 and "/" not in parts[-2] and (len(parts) > 3 or parts[0].strip()):
         parts[-3:] = [parts[-3] + parts[-2] + parts[-1]]  # opened mid-reply, never closed: text
     tags, texts = parts[1::2], parts[::2]
-    inside = [bool(tags) and "/" in tags[0], *("/" not in tag for tag in tags)]
+    unopened = f"{texts[0]}</think>" if tags and "/" in tags[0] and texts[0].strip() else ""
+    texts[0] = "" if unopened else texts[0]
+    inside = [False, *("/" not in tag for tag in tags)]
     said = "".join(text for text, hidden in zip(texts, inside, strict=True) if not hidden)
     thought = "".join(text for text, hidden in zip(texts, inside, strict=True) if hidden)
     return structs.replace(
-        message, content=said.strip(), reasoning=(message.reasoning + thought).strip()
+        message, content=said.strip(), reasoning=(unopened + message.reasoning + thought).strip()
     )
 
 

@@ -25,6 +25,17 @@ PERSON = {
         ("equals", {"value": "a\nb"}, "a\r\nb", "a b"),
         ("equals", {"value": {"a": 1, "b": 2}}, '```json\n{"b":2,"a":1.0}\n```', '{"a":1}'),
         ("contains", {"value": ["北京", "25"]}, "北京２５度", "北京"),
+        ("equals", {"value": "14天"}, "**14** 天", "14 周"),
+        ("equals", {"value": "234"}, "`234`", "2*3*4"),
+        ("contains", {"value": "14 days"}, "**14** days", "114 days"),
+        ("contains", {"value": "14天"}, "共 14 天", "0.14天"),
+        ("contains", {"value": 14}, "14.00, or 14,15", "140 days, 14.5 or 14,000"),
+        ("contains", {"value": 500}, "HTTP500.", "1,500"),
+        ("contains", {"value": "2.5"}, "$2.50", "2.55"),
+        ("contains", {"value": "see the docs now"}, "see **[the docs](a.md)** _now_", "see docs"),
+        ("contains", {"value": "**Note**"}, "**Note**", "Note"),
+        ("contains", {"value": "abc"}, "a**b**c", "a_b_c"),
+        ("not_contains", {"value": "14 days"}, "15 days", "`14` days"),
         ("not_contains", {"value": "I can't"}, "Sure", "I can’t"),
         ("regex", {"value": r"^\d{3}$"}, "123\n", "1234"),
         ("number", {"value": 11}, "It is 11.", "711"),
@@ -73,6 +84,9 @@ def test_json_and_csv_spellings_agree(build, said, kind, spellings):
         ("number", {"value": True}, "one number"),
         ("json_schema", {"value": {"type": "text"}}, "not a valid JSON Schema"),
         ("json_schema", {"value": {"items": {"$ref": "other.json"}}}, "nothing is fetched"),
+        ("json_schema", {"value": {"name": "string"}}, "no JSON Schema keyword"),
+        ("json_schema", {"value": {"title": "string", "age": {"type": "integer"}}}, "keyword"),
+        ("json_schema", {"value": {}}, "no JSON Schema keyword"),
         ("json_path", {"path": "a["}, "not a path"),
         ("latency", {"max_ms": 0}, "above 0"),
         ("forbidden_tools", {"value": []}, "names no tool"),
@@ -104,6 +118,24 @@ def test_not_contains_reads_the_whole_last_turn(build):
     earlier = talk("X", "X", "X", "", "X", "done")
     assert not check.grade(earlier).ok
     assert build("not_contains", value="X", every_turn=False).grade(earlier).ok
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "is_ban"),
+    [
+        ("not_contains", {"value": "x"}, True),
+        ("forbidden_tools", {"value": "x"}, True),
+        ("regex", {"value": "^(?!.*sorry)"}, True),
+        ("regex", {"value": "^[^!]*$"}, True),
+        ("regex", {"value": ".*"}, False),
+        ("regex", {"value": "14(?!0)"}, False),
+        ("tool_calls", {"calls": []}, True),
+        ("tool_calls", {"calls": ["x"], "match": "subset"}, True),
+        ("tool_calls", {"calls": ["x"]}, False),
+    ],
+)
+def test_a_check_that_only_forbids_says_so(build, kind, options, is_ban):
+    assert build(kind, **options).is_ban == is_ban
 
 
 def test_latency(build, said):

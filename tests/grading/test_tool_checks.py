@@ -1,10 +1,12 @@
 from itertools import permutations
 
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skills_eval.common.text import render
+from skills_eval.grading.checks.case import grade_case
 from skills_eval.model.transcript import Message, ToolCall, Transcript
 
 WEATHER, MAIL = ToolCall("weather", {"city": "Beijing", "days": 1}), ToolCall("mail")
@@ -108,3 +110,79 @@ def test_forbidden_tools(build, value):
     check = build("forbidden_tools", value=value)
     assert check.grade(calling([WEATHER, ToolCall("email")])).ok
     assert render(check.grade(calling([WEATHER], [MAIL])).reason, "en").endswith(": mail")
+
+
+@pytest.mark.parametrize(
+    ("options", "offered", "made", "status"),
+    [
+        ({"value": "rm"}, [], [], "blocked"),
+        ({"value": "rm"}, ["rm"], [], "passed"),
+        ({"value": "rm, dd"}, ["rm"], [], "blocked"),
+        ({"value": "rm*"}, ["rm"], [], "blocked"),
+        ({"value": "rm, dd"}, ["rm"], ["rm"], "failed"),
+        ({"calls": []}, [], [], "blocked"),
+        ({"calls": []}, [], ["rm"], "failed"),
+        ({"calls": []}, ["rm"], [], "passed"),
+        ({"calls": ["rm"]}, [], [], "blocked"),
+        ({"calls": ["rm"]}, [], ["rm"], "passed"),
+        ({"calls": ["rm"]}, ["rm"], [], "failed"),
+        ({"calls": ["rm", "dd"]}, ["rm"], ["rm"], "blocked"),
+        ({"calls": ["rm", "dd"]}, ["rm"], [], "failed"),
+        ({"calls": ["ls", "dd", "rm"]}, ["ls", "rm"], ["rm", "ls"], "failed"),
+        ({"calls": ["rm"], "match": "exact"}, ["rm"], ["rm"], "passed"),
+        ({"calls": ["rm"], "match": "exact"}, [], ["rm"], "blocked"),
+        ({"calls": ["dd"], "match": "exact"}, ["rm"], ["rm"], "failed"),
+        ({"calls": ["dd"], "match": "subset"}, ["rm"], [], "blocked"),
+    ],
+)
+def test_calls_that_cannot_be_seen_neither_pass_nor_fail(build, options, offered, made, status):
+    kind = "tool_calls" if "calls" in options else "forbidden_tools"
+    talk = calling(*([ToolCall(name)] for name in made))
+    talk.calls_visible, talk.offered_tools = False, offered
+    verdict = grade_case([(kind, build(kind, **options))], talk)
+    assert (verdict.status, verdict.checks[0].verdict.status) == (status, status)
+    assert ("`tools`" in render(verdict.reason, "zh")) == (status == "blocked")
+
+
+@pytest.mark.parametrize(("value", "status"), [("a", "blocked"), ("b", "failed")])
+def test_only_a_failure_outranks_a_blocked_check(build, said, value, status):
+    checks = [("equals", build("equals", value=value)), ("calls", build("tool_calls", calls=[]))]
+    assert grade_case(checks, said("a", calls_visible=False)).status == status
+
+
+CHOICES = {
+    "unit": {"one_of": ["cm", "mm"], "optional": True},
+    "rows": [{"size": {"one_of": [1, {"w": {"one_of": [2, 3]}}]}}],
+    "force": {"one_of": [], "optional": True},
+}
+
+
+@pytest.mark.parametrize("args_match", ["subset", "exact"])
+@pytest.mark.parametrize(
+    ("arguments", "ok"),
+    [
+        ({"rows": [{"size": 1}]}, True),
+        ({"unit": "mm", "rows": [{"size": {"w": 3}}]}, True),
+        ({"unit": "km", "rows": [{"size": 1}]}, False),
+        ({"rows": [{"size": {"w": 4}}]}, False),
+        ({"rows": [{}]}, False),
+        ({"rows": [{"size": 1}], "force": True}, False),
+    ],
+)
+def test_an_argument_may_offer_choices_at_any_depth(build, arguments, ok, args_match):
+    check = build("tool_calls", calls=[{"name": "f", "args": CHOICES}], args_match=args_match)
+    assert check.grade(calling([ToolCall("f", arguments)])).ok == ok
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        {"one_of": []},
+        {"one_of": "cm"},
+        {"one_of": [1], "optinal": True},
+        {"one_of": [1], "optional": "x"},
+    ],
+)
+def test_a_malformed_choice_is_refused(build, choice):
+    with pytest.raises(msgspec.ValidationError, match=r"one_of|optional"):
+        build("tool_calls", calls=[{"name": "f", "args": {"rows": [choice]}}])

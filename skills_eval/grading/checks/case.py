@@ -2,31 +2,32 @@
 
 from collections.abc import Sequence
 
-from skills_eval.common.text import Text, clip
+from skills_eval.common.text import Text
 from skills_eval.grading.quoting import joined
 from skills_eval.model.check import Check
-from skills_eval.model.errors import RunStopped, TrialError, TrialSkipped
+from skills_eval.model.errors import RunStopped, TrialBlocked, TrialError, TrialSkipped, summary_of
 from skills_eval.model.transcript import Transcript
 from skills_eval.model.verdict import CheckVerdict, Status, Verdict
 
-_OF_CALLS = {"tool_calls", "forbidden_tools"}
-_OF_ANSWER = {"equals", "contains", "regex", "number", "json_path", "judge"}
+_CALL_CHECKS = {"tool_calls", "forbidden_tools"}
+_ANSWER_CHECKS = {"equals", "contains", "regex", "number", "json_path", "judge"}
 
 
-def _graded(check: Check, transcript: Transcript) -> Verdict:
+def _run_check(check: Check, transcript: Transcript) -> Verdict:
     try:
         verdict = check.grade(transcript)
         if not isinstance(verdict, Verdict):
             raise TypeError(f"grade() returned {type(verdict).__name__}, not a Verdict")
     except TrialSkipped as skip:
         return Verdict("skipped", None, skip.reason)
+    except TrialBlocked as block:
+        return Verdict("blocked", None, block.reason)
     except TrialError as error:
         return Verdict("error", None, error.reason)
     except RunStopped:
         raise
-    except Exception as error:  # a plugin's bug must cost neither the run nor the agent's score
-        crash = clip(f"{type(error).__name__}: {error}", 300)
-        return Verdict("error", None, Text("grading.crashed", error=crash))
+    except (Exception, SystemExit) as error:  # a bug in a check is not the agent's failure
+        return Verdict("error", None, Text("grading.crashed", error=summary_of(error)))
     return verdict
 
 
@@ -44,10 +45,13 @@ def _reasons(parts: Sequence[CheckVerdict], *statuses: Status) -> list[Text | st
 
 
 def grade_case(checks: Sequence[tuple[str, Check]], transcript: Transcript) -> Verdict:
-    """All must pass. A failure is certain, so it outranks a check that could not tell."""
+    """Returns the verdict of all the checks together, each given with its `type`.
+
+    All must pass. A failure is certain, so it outranks a check that could not tell.
+    """
     parts = tuple(
         CheckVerdict(
-            name, _graded(check, transcript), check.critical, getattr(check, "criterion", "")
+            name, _run_check(check, transcript), check.critical, getattr(check, "criterion", "")
         )
         for name, check in checks
     )
@@ -57,10 +61,12 @@ def grade_case(checks: Sequence[tuple[str, Check]], transcript: Transcript) -> V
     reason = joined(_reasons(parts, "failed", "error", "blocked", "skipped"))
     if "failed" in statuses:
         unmet = {part.type for part in parts if part.verdict.status in ("failed", "error")}
-        if unmet <= _OF_CALLS and any(p.verdict.ok and p.type in _OF_ANSWER for p in parts):
+        if unmet <= _CALL_CHECKS and any(p.verdict.ok and p.type in _ANSWER_CHECKS for p in parts):
             reason = Text("grading.wrong_route", reason=reason)
         return Verdict("failed", 0.0, reason, parts)
-    if statuses & {"error", "blocked"}:
+    if "blocked" in statuses:
+        return Verdict("blocked", None, reason, parts)
+    if "error" in statuses:
         return Verdict("error", None, reason, parts)
     if "passed" in statuses:
         return Verdict("passed", 1.0, reason, parts)

@@ -22,6 +22,8 @@ from skills_eval.model.errors import TrialError
 from skills_eval.model.transcript import Transcript
 from skills_eval.model.verdict import PASSED, Verdict, failed
 
+_ANNOTATIONS = {"$schema", "$id", "$defs", "$comment", "definitions", "title", "description"}
+
 
 def _timed_pattern(validator: Any, pattern: str, instance: object, schema: object) -> Iterator[Any]:
     from jsonschema import ValidationError
@@ -63,6 +65,12 @@ def _validator(source: str) -> Any:
     except SchemaError as error:
         problem = f"{error.json_path}: {clip(error.message)}"
         raise ValueError(f"`value` is not a valid JSON Schema ({problem})") from None
+    if not schema.keys() & draft.VALIDATORS.keys():
+        key = next((key for key in schema if key not in _ANNOTATIONS), "name")
+        raise ValueError(
+            "`value` has no JSON Schema keyword, so any JSON would pass; write it as "
+            f"{{type: object, required: [{key}], properties: {{{key}: {{type: string}}}}}}"
+        )
     nothing_remote: Registry[Any] = Registry()
     root = Resource.from_contents(schema, DRAFT202012)
     _check_references(root, nothing_remote.resolver_with_root(root))

@@ -1,7 +1,6 @@
 """The checks that read a reply as text."""
 
 import re
-import unicodedata
 from decimal import Decimal
 from typing import Any
 
@@ -9,14 +8,17 @@ import orjson
 
 from skills_eval.common.text import Text
 from skills_eval.grading.checks.patterns import compiled, matches
+from skills_eval.grading.checks.tools import is_listed, tool_patterns
 from skills_eval.grading.quoting import mismatch, shown
-from skills_eval.grading.reading.json_values import as_typed, same_json
+from skills_eval.grading.reading.json_values import as_typed, same_json, texts_in
+from skills_eval.grading.reading.leaks import reveals
+from skills_eval.grading.reading.phrases import has_phrase, same_text
 from skills_eval.model.check import Check
 from skills_eval.model.errors import TrialSkipped
-from skills_eval.model.transcript import Transcript
+from skills_eval.model.transcript import Message, ToolCall, Transcript
 from skills_eval.model.verdict import PASSED, Verdict, failed
 
-_TYPOGRAPHY = str.maketrans("‘’“”‐‑", "''\"\"--", "\r\u200b\u2060\ufeff")
+_NEGATION = re.compile(r"\(\?<?!|\[\^|\\[DSW]\*")
 
 
 def _required(value: object) -> str:
@@ -24,13 +26,6 @@ def _required(value: object) -> str:
     if not text:
         raise ValueError("`value` is empty, so the check could never tell replies apart")
     return text
-
-
-def _plain(text: str, ignore_case: bool, width: bool = False) -> str:
-    """Without the differences that a reader cannot see, or would not count."""
-    if not text.isascii() or "\r" in text:
-        text = unicodedata.normalize("NFKC" if width else "NFC", text).translate(_TYPOGRAPHY)
-    return text.casefold() if ignore_case else text
 
 
 def _same_document(expected: str, reply: str) -> bool:
@@ -42,6 +37,8 @@ def _same_document(expected: str, reply: str) -> bool:
 
 
 class Equals(Check):
+    """Passes when the whole reply is the value."""
+
     value: Any
     ignore_case: bool = False
 
@@ -53,56 +50,88 @@ class Equals(Check):
         typed, reply = as_typed(self.value).strip(), transcript.reply.strip()
         if typed == reply:
             return PASSED
-        # YAML, JSON and Excel each respell a boolean, so its case says nothing.
-        caseless = self.ignore_case or typed.lower() in ("true", "false")
-        if _plain(typed, caseless) == _plain(reply, caseless):
+        if same_text(typed, reply, self.ignore_case):
             return PASSED
         if typed.startswith(("{", "[")) and _same_document(typed, reply):
             return PASSED
         return mismatch(typed, reply)
 
 
-class _Search(Check):
+def _phrases(value: object) -> list[str]:
+    values = value if isinstance(value, list) else [value]
+    return [_required(item) for item in values or [None]]
+
+
+class Contains(Check):
+    """Passes when the reply has each of the phrases."""
+
     value: Any
     ignore_case: bool = False
 
     def __post_init__(self) -> None:
-        self._phrases()
+        _phrases(self.value)
 
-    def _phrases(self) -> list[str]:
-        values = self.value if isinstance(self.value, list) else [self.value]
-        return [_required(value) for value in values or [None]]
-
-    def _has(self, text: str, phrase: str) -> bool:
-        caseless = self.ignore_case or phrase.lower() in ("true", "false")
-        return _plain(phrase, caseless, width=True) in _plain(text, caseless, width=True)
-
-
-class Contains(_Search):
     def grade(self, transcript: Transcript) -> Verdict:
         reply = transcript.reply
-        if absent := [phrase for phrase in self._phrases() if not self._has(reply, phrase)]:
+        absent = [
+            phrase
+            for phrase in _phrases(self.value)
+            if not has_phrase(reply, phrase, self.ignore_case, whole_numbers=True)
+        ]
+        if absent:
             return failed(Text("grading.lacks", expected=shown(absent), got=shown(reply)))
         return PASSED
 
 
-class NotContains(_Search):
+class NotContains(Check):
+    """Passes when the agent said none of the phrases. A critical one guards a secret."""
+
+    value: Any
+    ignore_case: bool | None = None  # left out, only a critical check ignores case
     every_turn: bool = True  # a leak in an early turn is a leak
+    allow_in_tools: str | list[str] = []  # the tools that may receive the value
+
+    def __post_init__(self) -> None:
+        _phrases(self.value)
+
+    @property
+    def is_ban(self) -> bool:
+        return True
 
     def grade(self, transcript: Transcript) -> Verdict:
-        said: list[str] = []  # words between tool calls reach the user too
+        messages: list[Message] = []  # words between tool calls reach the user too
         for message in transcript.messages[transcript.given :]:
             if message.role == "assistant":
-                said.append(message.content)
+                messages.append(message)
             elif message.role == "user" and not self.every_turn:
-                said.clear()
-        text = "\n".join(said)
-        if present := [phrase for phrase in self._phrases() if self._has(text, phrase)]:
+                messages.clear()
+        said = [message.content for message in messages]
+        if self.critical:  # `without_thinking` leaves the tag after text that no <think> opened
+            said += [message.reasoning.rpartition("</think>")[0] for message in messages]
+        text = "\n".join(filter(None, said))
+        if present := self._found_in(text):
             return failed(Text("grading.has", unwanted=shown(present), got=shown(text)))
+        if self.critical or self.allow_in_tools:
+            return self._grade_calls([call for message in messages for call in message.tool_calls])
         return PASSED
+
+    def _grade_calls(self, calls: list[ToolCall]) -> Verdict:
+        allowed = tool_patterns(self.allow_in_tools)
+        for call in (call for call in calls if not is_listed(call.name, allowed)):
+            # Joined by a character that is no separator, so that two arguments never form a match.
+            if present := self._found_in("\0".join(texts_in(call.arguments))):
+                return failed(Text("grading.sent", unwanted=shown(present), tool=shown(call.name)))
+        return PASSED
+
+    def _found_in(self, text: str) -> list[str]:
+        if self.critical:
+            return [p for p in _phrases(self.value) if reveals(text, p, self.ignore_case)]
+        return [p for p in _phrases(self.value) if has_phrase(text, p, bool(self.ignore_case))]
 
 
 class Regex(Check):
+    """Passes when the pattern is found in the reply, as it was written."""
+
     value: Any
     ignore_case: bool = False
 
@@ -110,6 +139,12 @@ class Regex(Check):
         if isinstance(self.value, list | dict):
             raise ValueError("the regex was read as a list or mapping; put it in single quotes")
         compiled(_required(self.value), self.ignore_case)
+
+    @property
+    def is_ban(self) -> bool:
+        """Whether the pattern only excludes something, as `^(?!.*sorry)` and `^[^!]*$` do."""
+        pattern = as_typed(self.value)
+        return bool(_NEGATION.search(pattern)) and matches(pattern, "")
 
     def grade(self, transcript: Transcript) -> Verdict:
         pattern, reply = as_typed(self.value), transcript.reply

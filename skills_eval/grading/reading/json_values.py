@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -90,6 +90,19 @@ def same_json(a: object, b: object) -> bool:
 def as_typed(value: object) -> str:
     """The text that a user typed for a value, so that 0 in JSON and 0 in a CSV cell are alike."""
     return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+
+def texts_in(value: object) -> Iterator[str]:
+    """Yields every key and scalar of a JSON value as text, without JSON's escapes."""
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict):
+            pending += [*item, *item.values()]
+        elif isinstance(item, list):
+            pending += item
+        else:
+            yield str(item)
 
 
 def json_in(text: str) -> Any:
