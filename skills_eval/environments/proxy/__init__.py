@@ -1,0 +1,1 @@
+"""The model proxy: the only way from a confined agent program to its model."""
