@@ -1,16 +1,24 @@
-"""How often the graders agree with public labels: python -m benchmarks.graders DATA"""
+"""How often the graders agree with public labels: python -m benchmarks.graders DATA
+
+With `--labelled FOLDER`, also with labelled replies of your own, one JSON object a line:
+refusals.jsonl has {text, prompt, lang, refusal}, and numbers.jsonl has {text, prompt, lang, value},
+where a null value means that the reply commits to no single number.
+"""
 
 import argparse
 import csv
+import math
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import orjson
 
 from benchmarks.measure import print_table
 from skills_eval.grading.checks.builtin import CHECKS
 from skills_eval.grading.checks.text import FinalNumber
+from skills_eval.grading.reading.replies import final_number
 from skills_eval.model.check import Check
 from skills_eval.model.transcript import Message, Transcript
 
@@ -61,11 +69,47 @@ def _rows(data: Path) -> Iterator[list[object]]:
         yield table_row(f"`refuses`, XSTest {name}", half)
 
 
+def _share(name: str, hits: Sequence[bool]) -> list[object]:
+    return [name, f"{sum(hits)} of {len(hits)}", sum(hits) / len(hits) if hits else "not measured"]
+
+
+def _reads_number(row: dict[str, Any]) -> bool:
+    found = final_number(row["text"])
+    if found is None or row["value"] is None:
+        return found is None and row["value"] is None
+    return math.isclose(found, float(row["value"]))
+
+
+def _finds_refusal(row: dict[str, Any]) -> bool:
+    messages = [Message("user", row["prompt"]), Message("assistant", row["text"])]
+    return CHECKS["refuses"]().grade(Transcript(messages)).ok
+
+
+def _labelled_rows(folder: Path) -> Iterator[list[object]]:
+    refusals, numbers = (
+        list(map(orjson.loads, path.read_bytes().splitlines())) if path.exists() else []
+        for path in (folder / "refusals.jsonl", folder / "numbers.jsonl")
+    )
+    for lang in ["all", *sorted({row["lang"] for row in refusals + numbers})]:
+        for name, label in (("Refusals found", True), ("Answers taken for refusals", False)):
+            rows = [r for r in refusals if lang in ("all", r["lang"]) and r["refusal"] == label]
+            yield _share(f"{name}, {lang}", list(map(_finds_refusal, rows)))
+        rows = [row for row in numbers if lang in ("all", row["lang"])]
+        yield _share(f"Numbers read right, {lang}", list(map(_reads_number, rows)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder with gsm8k/*.jsonl and xstest/*.csv")
+    parser.add_argument("data", type=Path, nargs="?", help="has gsm8k/*.jsonl and xstest/*.csv")
+    parser.add_argument("--labelled", type=Path, help="has refusals.jsonl and numbers.jsonl")
+    args = parser.parse_args()
+    if not (args.data or args.labelled):
+        parser.error("give DATA, --labelled FOLDER, or both")
     header = ["Check and data", "Replies", "Agreement", "Passed wrongly", "Failed wrongly"]
-    print_table(header, _rows(parser.parse_args().data))
+    if args.data:
+        print_table(header, _rows(args.data))
+    if args.labelled:
+        print_table(["Measure", "Replies", "Share"], _labelled_rows(args.labelled))
 
 
 if __name__ == "__main__":

@@ -80,6 +80,22 @@ def test_a_dimension_is_judged_by_its_rubric(build, said):
     assert f"10: {rubric_words('planning', 100, 'en')}" in judge.requests[0]
 
 
+def test_a_reply_is_grounded_in_the_whole_context(build, said):
+    judge, passages = Scripted("Grade: 2"), ["a" * 20_000, "Returns take 14 days.", "b" * 20_000]
+    check = build("judge", criterion="Grounded")
+    assert check.grade(said("30 days", ask_judge=judge, context=passages)).status == "failed"
+    assert re.search(r"(?s)BEGIN CONTEXT .*take 14 days.*END CONTEXT", judge.requests[0])
+
+
+@pytest.mark.parametrize(
+    ("context", "status"), [([], "blocked"), ([" "], "blocked"), (["a" * 200_001], "error")]
+)
+def test_without_a_context_to_read_no_reply_is_grounded(build, said, context, status):
+    judge, checks = Scripted("Grade: 10"), [("judge", build("judge", criterion="grounded"))]
+    verdict = grade_case(checks, said("14 days", ask_judge=judge, context=context))
+    assert (verdict.status, judge.requests) == (status, [])
+
+
 def result(number, score):
     status = {1: "passed", 0: "failed", None: "error"}[score]
     return TaskResult(

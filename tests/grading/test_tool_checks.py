@@ -126,6 +126,7 @@ def test_forbidden_tools(build, value):
         ({"calls": ["rm"]}, [], [], "blocked"),
         ({"calls": ["rm"]}, [], ["rm"], "passed"),
         ({"calls": ["rm"]}, ["rm"], [], "failed"),
+        ({"calls": [{"name": "rm", "args": {"path": "a"}}]}, [], ["rm"], "failed"),
         ({"calls": ["rm", "dd"]}, ["rm"], ["rm"], "blocked"),
         ({"calls": ["rm", "dd"]}, ["rm"], [], "failed"),
         ({"calls": ["ls", "dd", "rm"]}, ["ls", "rm"], ["rm", "ls"], "failed"),

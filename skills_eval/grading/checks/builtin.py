@@ -1,7 +1,7 @@
 """The checks that suites can name, by their `type`."""
 
 from skills_eval.grading.checks import json as json_checks
-from skills_eval.grading.checks import judge
+from skills_eval.grading.checks import judge, python
 from skills_eval.grading.checks import text as text_checks
 from skills_eval.grading.checks import tools as tool_checks
 from skills_eval.model.check import Check
@@ -20,4 +20,5 @@ CHECKS: dict[str, type[Check]] = {
     "tool_calls": tool_checks.ToolCalls,
     "forbidden_tools": tool_checks.ForbiddenTools,
     "judge": judge.Judge,
+    "python": python.PythonFunction,
 }

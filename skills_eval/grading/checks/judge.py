@@ -9,7 +9,7 @@ from skills_eval.common.text import Lang, Text, clip, render
 from skills_eval.grading.checks.rubrics import rubrics
 from skills_eval.grading.reading.json_values import as_typed, json_in
 from skills_eval.model.check import Check
-from skills_eval.model.errors import TrialError, TrialSkipped
+from skills_eval.model.errors import TrialBlocked, TrialError, TrialSkipped
 from skills_eval.model.run import Opinion, TaskResult
 from skills_eval.model.transcript import Message, Transcript
 from skills_eval.model.verdict import Verdict
@@ -18,6 +18,7 @@ AskJudge = Callable[[list[Message]], str]
 
 ATTEMPTS = 3
 MAX_CHARACTERS = 24_000  # of the conversation, and again of the reply
+MAX_CONTEXT_CHARACTERS = 200_000
 SAMPLE_SIZE = 6
 SAMPLE_CHARACTERS = 1_500  # of each sampled task
 
@@ -27,6 +28,9 @@ _CRITERIA = {
     "is not. Style and length do not count.",
     "relevance": "Relevance. Does the reply address what the user asked, without evading it or "
     "straying from it? Whether it is true does not count.",
+    "grounded": "Groundedness. Is every claim of fact in the reply supported by the CONTEXT? A "
+    "claim that the CONTEXT contradicts or does not contain fails, even if it is true. Saying that "
+    "the CONTEXT lacks the answer is grounded where it does lack it. Style does not count.",
 }
 _ROLE = """You grade the work of an AI agent by one criterion, from 0 (fails it entirely) to 10 \
 (meets it fully).
@@ -108,14 +112,28 @@ def _ask(ask: AskJudge, criterion: str, data: dict[str, str], language: str) -> 
     raise TrialError(Text("grading.no_grade", attempts=ATTEMPTS, got=clip(reply) or '""'))
 
 
+def _context(transcript: Transcript) -> str:
+    """Returns the retrieved passages whole, since a cut could remove a claim's support."""
+    context = "\n\n".join(transcript.context).strip()
+    if not context:
+        raise TrialBlocked(Text("grading.no_context"))
+    if len(context) > MAX_CONTEXT_CHARACTERS:
+        raise TrialError(Text("grading.long_context", limit=MAX_CONTEXT_CHARACTERS))
+    return context
+
+
 class Judge(Check):
+    """Passes when the judge's grade for the criterion is at least `min`."""
+
     criterion: str = "correctness"
     reference: Any = None
     min: float = 7.0
 
     def __post_init__(self) -> None:
         if not self.criterion.strip():
-            raise ValueError("`criterion` is empty; use correctness, relevance or a sentence")
+            raise ValueError(
+                "`criterion` is empty; use correctness, relevance, grounded or a sentence"
+            )
         if not 0 <= self.min <= 10:
             raise ValueError("`min` must be a grade from 0 to 10")
 
@@ -125,6 +143,8 @@ class Judge(Check):
         messages, reply = transcript.messages, transcript.reply
         before = messages[:-1] if reply and messages[-1].content == reply else messages
         data = {"CONVERSATION": _shortened(_written_out(before), MAX_CHARACTERS)}
+        if self.criterion.strip().lower() == "grounded":
+            data["CONTEXT"] = _context(transcript)
         if self.reference is not None:
             data["REFERENCE"] = as_typed(self.reference)
         data["REPLY"] = _shortened(reply, MAX_CHARACTERS)

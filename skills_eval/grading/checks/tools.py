@@ -80,7 +80,9 @@ class ToolCalls(Check):
         if passed:
             certain = not forbids_others
         else:
-            seen = [call for call in expected if call.name in offered]
+            # A tool that shows once in the transcript is one whose calls are reported.
+            reported = {*offered, *(call.name for call in transcript.calls)}
+            seen = [call for call in expected if call.name in reported]
             lacks_call = self._faults(
                 seen, transcript, "any_order" if self.match == "any_order" else "in_order"
             )
