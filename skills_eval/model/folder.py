@@ -1,9 +1,16 @@
 """A throwaway folder, as agents and checks see it."""
 
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from msgspec import Struct
+
+if TYPE_CHECKING:
+    from skills_eval.environments.sandbox.process import Outcome
+
+_WILDCARDS = {"**/": "(?:[^/]*/)*", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 class FileChange(Struct, omit_defaults=True):
@@ -15,4 +22,46 @@ class FileChange(Struct, omit_defaults=True):
 
 
 class Folder(Protocol):
+    """One dialogue's copy of the workspace, with the case's files."""
+
     path: Path
+    home: Path  # private and empty at first, like `tmp`; neither is graded
+    tmp: Path
+
+    def run(
+        self,
+        argv: Sequence[str | Path],
+        *,
+        timeout: float,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        readable: Iterable[Path] = (),
+        writable: Iterable[Path] = (),
+        ports: Iterable[int] = (),
+    ) -> "Outcome":
+        """Runs a program in the folder, confined, and then ends whatever it started.
+
+        `env`, `readable` and `writable` add to what every program gets, and `ports` are those on
+        127.0.0.1 that it may connect to. A program that is not found exits with 127. Raises
+        TrialBlocked or TrialError if it cannot be confined, and RunStopped once the run has ended.
+        """
+        ...
+
+    def changes(self) -> list[FileChange]:
+        """Returns what differs from the folder's start, less bookkeeping files and caches."""
+        ...
+
+
+def glob_matcher(globs: Iterable[str], *, anywhere: bool = True) -> Callable[[str], bool]:
+    """Returns a test of whether a relative path, or a folder above it, matches one of the globs.
+
+    `*` and `?` stay within a name, and `**` crosses folders. With `anywhere`, a glob that has no
+    slash matches at any depth, as in .gitignore.
+    """
+    patterns = []
+    for glob in globs:
+        start = "**/" if anywhere and "/" not in glob.rstrip("/") else ""
+        parts = re.split(r"(\*\*/|\*\*|\*|\?)", start + glob.removeprefix("./").strip("/"))
+        patterns.append("".join(_WILDCARDS.get(part) or re.escape(part) for part in parts))
+    pattern = re.compile(f"(?:{'|'.join(patterns) or '(?!)'})(?:/|\\Z)", re.DOTALL)
+    return lambda path: bool(pattern.match(path))

@@ -41,6 +41,7 @@ def passed_limit(outcome: Outcome, settings: SandboxSettings, timeout: float) ->
         "memory": settings.memory_mb,
         "output": settings.output_mb,
         "file": settings.file_mb,
+        "disk": settings.disk_mb,
         "processes": settings.processes,
     }
     return Text(f"environments.limit_{limit}", limit=values[limit]) if limit else None

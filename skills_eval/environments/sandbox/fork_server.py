@@ -47,19 +47,20 @@ class _Filter(ctypes.Structure):
     _fields_ = [("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p)]
 
 
-def _checked(result: int) -> int:
+def checked(result: int) -> int:
+    """Returns the result of a C call, or raises its error."""
     if result < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return result
 
 
-def _drop_capabilities() -> None:
-    """Root keeps only its way past file modes, which Landlock overrules."""
+def drop_capabilities() -> None:
+    """Drops every capability but root's way past file modes, which Landlock overrules."""
     header, sets = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION), (ctypes.c_uint32 * 6)()
-    _checked(_capget(header, sets))
+    checked(_capget(header, sets))
     kept = sets[0] & _CAP_DAC_OVERRIDE
-    _checked(_capset(header, (ctypes.c_uint32 * 6)(kept, kept)))
-    _checked(_prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+    checked(_capset(header, (ctypes.c_uint32 * 6)(kept, kept)))
+    checked(_prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
 
 
 def _serve(caller: _socket.socket) -> None:
@@ -67,7 +68,7 @@ def _serve(caller: _socket.socket) -> None:
     while pid := os.fork():
         try:
             os.setpgid(pid, pid)
-            exited = _checked(_syscall(_PIDFD_OPEN, pid, 0))
+            exited = checked(_syscall(_PIDFD_OPEN, pid, 0))
             caller.send(marshal.dumps(pid))
             events = select.poll()
             events.register(exited, select.POLLIN)
@@ -80,7 +81,8 @@ def _serve(caller: _socket.socket) -> None:
         caller.send(marshal.dumps((status, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)))
 
 
-def _confine(request: "dict[str, Any]", descriptors: list[int]) -> None:
+def restrict(request: "dict[str, Any]", descriptors: list[int]) -> None:
+    """Gives this process its streams, folder, resource limits and Landlock ruleset."""
     *streams, ruleset = descriptors
     for number, descriptor in enumerate(streams):
         os.dup2(descriptor, number)
@@ -88,12 +90,16 @@ def _confine(request: "dict[str, Any]", descriptors: list[int]) -> None:
     for kind, limit in request["rlimits"].items():
         hard = resource.getrlimit(kind)[1]
         resource.setrlimit(kind, (limit if hard < 0 else min(limit, hard),) * 2)
-    _checked(_prctl(_PR_SET_PDEATHSIG, _signal.SIGKILL, 0, 0, 0))
-    _checked(_syscall(_LANDLOCK_RESTRICT_SELF, ruleset, 0))
-    program = _Filter(len(request["filter"]) // 8, request["filter"])
-    _checked(_prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(program), 0, 0))
+    checked(_prctl(_PR_SET_PDEATHSIG, _signal.SIGKILL, 0, 0, 0))
+    checked(_syscall(_LANDLOCK_RESTRICT_SELF, ruleset, 0))
     for descriptor in descriptors:
         os.close(descriptor)
+
+
+def _confine(request: "dict[str, Any]", descriptors: list[int]) -> None:
+    restrict(request, descriptors)
+    program = _Filter(len(request["filter"]) // 8, request["filter"])
+    checked(_prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(program), 0, 0))
 
 
 def _excused(change: "Callable[..., None]", folders: list[str]) -> "Callable[..., None]":
@@ -144,7 +150,7 @@ def _run(request: "dict[str, Any]") -> None:
 
 def _main() -> None:
     caller = _socket.socket(fileno=int(sys.argv[1]))
-    _drop_capabilities()
+    drop_capabilities()
     compile("", "", "exec")  # the compiler sets itself up on first use
     gc.freeze()  # or each copy's collector would touch, and so copy, every page
     _serve(caller)

@@ -22,20 +22,21 @@ from skills_eval.environments.sandbox.launch import Launch
 from skills_eval.environments.sandbox.policy import Policy, base_environment
 from skills_eval.environments.sandbox.process import MB, Exit, Outcome, Pipes, supervise
 from skills_eval.environments.sandbox.tree import ProcessTree
+from skills_eval.inputs.settings.sandbox import SandboxSettings
 
 _SERVER = Path(__file__).with_name("fork_server.py")
 _SERVER_SECONDS = 60  # for its start, on a machine under load
 _SPARE_TASKS = 2048
-_READ = AccessFS.READ_FILE | AccessFS.READ_DIR
+READ = AccessFS.READ_FILE | AccessFS.READ_DIR
 _RUN = AccessFS.READ_FILE | AccessFS.EXECUTE
-_WRITE_FILE = AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
-_WRITE = (_READ | _WRITE_FILE | AccessFS.REFER | AccessFS.REMOVE_DIR | AccessFS.REMOVE_FILE) | (
+WRITE_FILE = AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
+WRITE = (READ | WRITE_FILE | AccessFS.REFER | AccessFS.REMOVE_DIR | AccessFS.REMOVE_FILE) | (
     AccessFS.MAKE_DIR | AccessFS.MAKE_REG | AccessFS.MAKE_SYM | AccessFS.MAKE_FIFO
 )
 
 
 def landlock_abi() -> int:
-    """0 unless both Landlock and our seccomp filter can be used here."""
+    """Returns the Landlock version, or 0 unless Landlock and seccomp both work here."""
     try:
         seccompy.arch()
         return landlockpy.abi_version() if sys.maxsize > 2**32 and seccompy.supported() else 0
@@ -43,23 +44,34 @@ def landlock_abi() -> int:
         return 0
 
 
-class _Server:
-    """Our end of one fork server, which runs one script at a time."""
+def resource_limits(settings: SandboxSettings) -> dict[int, int]:
+    """Returns the rlimits that every confined process gets."""
+    tasks = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
+    return {
+        resource.RLIMIT_FSIZE: settings.file_mb * MB,
+        resource.RLIMIT_CORE: 0,
+        # This counts all the user's threads, so it only stops a runaway between samples.
+        resource.RLIMIT_NPROC: tasks + _SPARE_TASKS + 16 * settings.processes,
+    }
 
-    def __init__(self) -> None:
+
+class Server:
+    """Our end of a helper process that starts one confined child at a time."""
+
+    def __init__(self, argv: Sequence[str | Path], env: dict[str, str]) -> None:
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._socket.settimeout(_SERVER_SECONDS)
         with theirs:
             # It is not yet confined, so nothing of the workspace may be on its import path.
             # Python fits its streams to what they are at its start, so they are pipes here too.
             self._process = subprocess.Popen(
-                [sys.executable, _SERVER, str(theirs.fileno())],
+                [sys.executable, *argv, str(theirs.fileno())],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 pass_fds=[theirs.fileno()],
                 cwd="/",
-                env=base_environment(),
+                env=env,
                 start_new_session=True,
             )
         for pipe in filter(None, (self._process.stdin, self._process.stdout, self._process.stderr)):
@@ -73,8 +85,8 @@ class _Server:
         return self._socket.fileno()
 
     def wait(self) -> Exit:
-        status, cpu_seconds, peak_kb = self._receive()
-        return Exit(os.waitstatus_to_exitcode(status), cpu_seconds, peak_kb * 1024)
+        status, cpu_seconds, peak_kb, *refused = self._receive()
+        return Exit(os.waitstatus_to_exitcode(status), cpu_seconds, peak_kb * 1024, tuple(refused))
 
     def close(self) -> None:
         self._socket.close()
@@ -84,7 +96,7 @@ class _Server:
         self._process.wait()
 
     def _receive(self) -> Any:
-        data = self._socket.recv(4096)
+        data = self._socket.recv(2**16)
         message = marshal.loads(data) if data else "its fork server has ended"
         if isinstance(message, str):
             raise OSError(message)
@@ -94,10 +106,9 @@ class _Server:
 class Landlock:
     def __init__(self, abi: int) -> None:
         self._abi = abi
-        self._idle: list[_Server] = []
+        self._idle: list[Server] = []
         self._lock = threading.Lock()
         self._rules: dict[Policy, list[tuple[str, AccessFS]]] = {}
-        self._tasks = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
         maps = Path("/proc/self/maps").read_text(errors="replace").split()
         self._loaders = {path for path in map(Path, set(maps)) if path.name.startswith("ld-")}
 
@@ -116,16 +127,11 @@ class Landlock:
             "env": launch.environment,
             "writable": [str(path) for path in (launch.scratch, *launch.policy.writable)],
             "filter": syscalls.program(self._abi, launch.policy.network),
-            "rlimits": {
-                resource.RLIMIT_DATA: launch.settings.memory_mb * MB,
-                resource.RLIMIT_FSIZE: launch.settings.file_mb * MB,
-                resource.RLIMIT_CORE: 0,
-                # This counts all the user's threads, so it only stops a runaway between samples.
-                resource.RLIMIT_NPROC: self._tasks + _SPARE_TASKS + 16 * launch.settings.processes,
-            },
+            "rlimits": resource_limits(launch.settings)
+            | {resource.RLIMIT_DATA: launch.settings.memory_mb * MB},
         }
         with self._lock:
-            server = self._idle.pop() if self._idle else _Server()
+            server = self._idle.pop() if self._idle else Server([_SERVER], base_environment())
         try:
             with Pipes() as pipes:
                 with self._ruleset(launch) as ruleset:
@@ -153,7 +159,7 @@ class Landlock:
         for path, access in self._standing_rules(launch.policy):
             with suppress(FileNotFoundError, PermissionError):  # then it stays out of reach
                 ruleset.allow_path(path, access)
-        ruleset.allow_path(launch.scratch, _WRITE)
+        ruleset.allow_path(launch.scratch, WRITE)
         if launch.named_by_user:
             ruleset.allow_path(launch.script, AccessFS.READ_FILE)
         return ruleset
@@ -161,9 +167,9 @@ class Landlock:
     def _standing_rules(self, policy: Policy) -> list[tuple[str, AccessFS]]:
         if policy not in self._rules:
             rules = [(path, AccessFS.READ_DIR) for path in policy.listable]
-            rules += [(p, _READ if p.is_dir() else AccessFS.READ_FILE) for p in policy.readable]
-            rules += [(p, _WRITE if p.is_dir() else _WRITE_FILE) for p in policy.writable]
+            rules += [(p, READ if p.is_dir() else AccessFS.READ_FILE) for p in policy.readable]
+            rules += [(p, WRITE if p.is_dir() else WRITE_FILE) for p in policy.writable]
             rules += [(path, _RUN) for path in (*policy.programs, *self._loaders)]
-            rules += [(Path(os.devnull), _WRITE_FILE)]
+            rules += [(Path(os.devnull), WRITE_FILE)]
             self._rules[policy] = [(str(path), access) for path, access in rules]
         return self._rules[policy]

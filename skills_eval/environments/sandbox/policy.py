@@ -11,12 +11,13 @@ from pathlib import Path
 from skills_eval.common import secrets
 from skills_eval.common.paths import PACKAGE, RESULTS_DIR, SKILL_ROOT
 from skills_eval.common.text import Text
+from skills_eval.environments.key_files import is_key_file
 from skills_eval.environments.sandbox.whitelist import FOLDERS
 from skills_eval.inputs.settings.sandbox import Grant
 from skills_eval.model.errors import TrialBlocked
 
 # What programs need of the system. The rest of /etc, /usr/local/etc, /opt and /proc is left out.
-_SYSTEM = """
+SYSTEM_PATHS = """
     /bin /sbin /lib /lib32 /lib64 /usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec
     /usr/share /usr/local/bin /usr/local/lib /usr/local/lib64 /usr/local/share /nix/store
     /etc/ld.so.cache /etc/localtime /etc/timezone /etc/os-release /etc/mime.types /etc/fonts
@@ -49,6 +50,14 @@ def real(path: Path | str) -> Path:
     return Path(os.path.realpath(path))
 
 
+def granted_path(workspace: Path, name: str) -> Path:
+    """Returns the real path that a grant names. Raises TrialBlocked if nothing is there."""
+    path = real(workspace / os.path.expanduser(name))  # noqa: PTH111
+    if not os.access(path, os.F_OK):
+        raise TrialBlocked(Text("environments.grant_not_found", name=name))
+    return path
+
+
 def base_environment() -> dict[str, str]:
     kept = {name: os.environ[name] for name in _HARMLESS_VARIABLES if name in os.environ}
     return kept | {
@@ -68,7 +77,7 @@ class Survey:
         self._home = real(os.path.expanduser("~"))  # noqa: PTH111 (Path.home may raise)
         imports = [path for path in _import_path() if not self._home.is_relative_to(path)]
         self._imports = list(dict.fromkeys([*imports, workspace, PACKAGE.parent]))
-        self._installed = _installation()
+        self._installed = python_installation()
         self._hidden = {self._home, real(workspace / RESULTS_DIR), real(SKILL_ROOT / RESULTS_DIR)}
         roots = [*self._workspace_roots(), SKILL_ROOT, PACKAGE, *imports, *_editable_packages()]
         self._roots = {root for root in roots if not _below(root, self._installed)} | {*roots[:1]}
@@ -80,18 +89,18 @@ class Survey:
         granted = [self._granted(name) for name in grant.read]
         self._walk(granted)
         programs = [real(sys.executable), *map(self._program, grant.programs)]
-        system = {real(name) for name in _SYSTEM.split() if os.access(name, os.F_OK)}
+        system = {real(name) for name in SYSTEM_PATHS.split() if os.access(name, os.F_OK)}
         roots = {*system, *self._installed, *self._roots, *granted, *programs}
         hidden = self._hidden - {*granted}  # a path that the settings name is meant
         holders = {parent for path in hidden for parent in path.parents}
-        readable = {part for root in roots for part in _around(root, hidden, holders)}
+        readable = {part for root in roots for part in allowed_parts(root, hidden, holders)}
         variables = {name: os.environ[name] for name in grant.env if name in os.environ}
         for value in variables.values():
             secrets.remember(value)
         python_path = os.pathsep.join(map(str, self._imports))
         return Policy(
-            readable=_outermost(readable),
-            listable=_outermost(roots & holders - hidden),
+            readable=outermost(readable),
+            listable=outermost(roots & holders - hidden),
             writable=tuple(map(self._granted, grant.write)),
             programs=tuple(programs),
             network=grant.network,
@@ -106,10 +115,7 @@ class Survey:
         return [folder for folder in folders if real(folder) == folder]
 
     def _granted(self, name: str) -> Path:
-        path = real(self._workspace / os.path.expanduser(name))  # noqa: PTH111
-        if not os.access(path, os.F_OK):
-            raise TrialBlocked(Text("environments.grant_not_found", name=name))
-        return path
+        return granted_path(self._workspace, name)
 
     def _program(self, name: str) -> Path:
         return self._granted(name if os.sep in name else shutil.which(name) or name)
@@ -138,18 +144,18 @@ def _is_private(entry: os.DirEntry[str], folder: str) -> bool:
     name = entry.name.lower()
     if name == RESULTS_DIR.name:
         return Path(folder).name == RESULTS_DIR.parent.name
-    return name.startswith(".env") or name.endswith(".env")
+    return is_key_file(entry.path)
 
 
 def _below(path: Path, folders: set[Path]) -> bool:
     return path in folders or not folders.isdisjoint(path.parents)
 
 
-def _outermost(paths: set[Path]) -> tuple[Path, ...]:
+def outermost(paths: set[Path]) -> tuple[Path, ...]:
     return tuple(sorted(path for path in paths if paths.isdisjoint(path.parents)))
 
 
-def _around(path: Path, hidden: set[Path], holders: set[Path]) -> Iterator[Path]:
+def allowed_parts(path: Path, hidden: set[Path], holders: set[Path]) -> Iterator[Path]:
     """Rules can only allow, so a folder with something hidden in it is allowed piece by piece."""
     if path in hidden or not os.access(path, os.F_OK):
         return
@@ -158,7 +164,7 @@ def _around(path: Path, hidden: set[Path], holders: set[Path]) -> Iterator[Path]
     elif path.is_dir() and os.access(path, os.R_OK | os.X_OK):
         for child in path.iterdir():
             if not child.is_symlink():
-                yield from _around(child, hidden, holders)
+                yield from allowed_parts(child, hidden, holders)
 
 
 def _import_path() -> list[Path]:
@@ -169,7 +175,7 @@ def _import_path() -> list[Path]:
     return [path for path in map(real, sys.path) if path not in unwanted]
 
 
-def _installation() -> set[Path]:
+def python_installation() -> set[Path]:
     """Python and its packages, which are taken as they are, without a walk."""
     prefixes = {sys.prefix, sys.base_prefix, sys.base_exec_prefix}
     paths = [Path(prefix, name) for prefix in prefixes for name in _IN_PREFIX]

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from io import FileIO
 from pathlib import Path
@@ -15,7 +15,7 @@ from typing import Literal, Protocol
 from skills_eval.common.text import clip
 from skills_eval.environments.sandbox.tree import ProcessTree
 
-Limit = Literal["time", "output", "memory", "processes", "stopped", ""]
+Limit = Literal["time", "output", "memory", "processes", "disk", "stopped", ""]
 
 MB = 2**20
 _SAMPLE_SECONDS = 0.1
@@ -27,6 +27,7 @@ class Limits:
     output_mb: float = 16  # standard output and standard error together
     memory_mb: int | None = None  # resident, over the whole tree
     processes: int | None = None
+    disk_is_full: Callable[[], bool] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,7 @@ class Outcome:
     seconds: float = 0.0
     cpu_seconds: float = 0.0
     peak_memory_mb: float | None = None  # None where it was gone too soon to tell
+    refused: tuple[tuple[str, str], ...] = ()  # (kind, name) of what the supervisor refused
 
     @property
     def last_words(self) -> str:
@@ -50,6 +52,7 @@ class Exit:
     code: int
     cpu_seconds: float
     peak_memory: int  # bytes, or 0 if unknown
+    refused: tuple[tuple[str, str], ...] = ()
 
 
 class Child(Protocol):
@@ -99,7 +102,9 @@ class Pipes:
         return self.received[stream].decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
 
-class _Program:
+class Subprocess:
+    """A child that this process starts itself."""
+
     def __init__(
         self, argv: Sequence[str], pipes: Pipes, cwd: Path | None, env: Mapping[str, str]
     ) -> None:
@@ -153,7 +158,7 @@ def run_process(
 ) -> Outcome:
     """Raises OSError if the program cannot be started. Setting `stop` ends it."""
     with Pipes() as pipes:
-        child = _Program(argv, pipes, cwd, os.environ if env is None else env)
+        child = Subprocess(argv, pipes, cwd, os.environ if env is None else env)
         return supervise(child, pipes, stdin, timeout, limits, stop)
 
 
@@ -190,6 +195,7 @@ def supervise(
         seconds,
         max(ended.cpu_seconds, child.tree.cpu_seconds),
         max(ended.peak_memory, child.tree.peak_memory) / MB or None,
+        ended.refused,
     )
 
 
@@ -234,4 +240,4 @@ def _sample(tree: ProcessTree, limits: Limits, stop: threading.Event | None) -> 
         return "processes"
     if limits.memory_mb and tree.peak_memory > limits.memory_mb * MB:
         return "memory"
-    return ""
+    return "disk" if limits.disk_is_full and limits.disk_is_full() else ""

@@ -8,7 +8,7 @@ import os
 import socket
 from functools import cache
 
-from seccompy import Action, CmpOp, Filter, syscall_nr
+from seccompy import Action, CmpOp, Filter, FilterFlag, syscall_nr
 
 # Landlock decides on those that take a path. Names that an architecture lacks are passed over.
 _ALLOWED = """
@@ -41,6 +41,17 @@ _REFUSED = """
     socket socketpair clone prlimit64 setpriority sched_setaffinity truncate
     kill tkill tgkill pidfd_send_signal
 """
+_SUPERVISED = """
+    chmod fchmod fchmodat fchmodat2 chown fchown lchown fchownat utime utimes utimensat futimesat
+    connect bind listen setsid setpgid
+"""
+# Without capabilities, the set*id calls can only keep the ids that the process has.
+_ALSO_FOR_PROGRAMS = """
+    inotify_init inotify_init1 inotify_add_watch inotify_rm_watch memfd_create sync syncfs
+    sync_file_range setuid setgid setreuid setregid setresuid setresgid get_robust_list
+    landlock_create_ruleset landlock_add_rule landlock_restrict_self
+"""
+_PR_SET_DUMPABLE, _SECCOMP_GET_NOTIF_SIZES = 4, 3
 _NEW_NAMESPACES = 0x7E020000
 _TERMINAL_IOCTLS = 0x5400  # isatty, FIONREAD, FIOCLEX and the like; no terminal can be opened
 _F_SETOWN, _F_SETOWN_EX = 8, 15
@@ -61,27 +72,55 @@ def _known(names: str) -> list[str]:
 
 @cache
 def program(abi: int, network: bool) -> bytes:
-    """The filter as BPF. For each call, the first rule that matches decides."""
+    """Returns a script's filter as BPF. For each call, the first rule that matches decides."""
     rules = Filter(default=Action.ERRNO | errno.ENOSYS)
+    # These succeed and do nothing, so one signal to the group ends every descendant at once.
+    for name in ("setsid", "setpgid"):
+        rules.errno(name, 0)
+    for family in (socket.AF_INET, socket.AF_INET6) if network else ():
+        rules.allow("socket", args={0: family})
+    _common_rules(rules, abi)
+    return rules.program
+
+
+def supervised_filter(abi: int) -> Filter:
+    """Returns the filter for any program. It hands some calls to a supervisor to decide."""
+    rules = Filter(default=Action.ERRNO | errno.ENOSYS, flags=FilterFlag.NEW_LISTENER)
+    for name in _known(_SUPERVISED + ("" if abi >= SIGNAL_ABI else " kill tkill tgkill")):
+        rules.notify(name)
+    stream = (1, CmpOp.MASKED_EQ, socket.SOCK_STREAM, 0xF)
+    for family in (socket.AF_UNIX, socket.AF_INET, socket.AF_INET6):
+        for protocol in (0, socket.IPPROTO_TCP):
+            rules.allow("socket", args=[(0, CmpOp.EQ, family), stream, (2, CmpOp.EQ, protocol)])
+    rules.allow("socket", args={0: socket.AF_NETLINK, 2: socket.NETLINK_ROUTE})  # lists addresses
+    for name, flags in (("sendto", 3), ("sendmsg", 2), ("sendmmsg", 3)):
+        connects = (flags, CmpOp.MASKED_EQ, socket.MSG_FASTOPEN, socket.MSG_FASTOPEN)
+        rules.errno(name, errno.EOPNOTSUPP, args=[connects])
+    # The supervisor could not read the arguments of a process that made itself undumpable.
+    rules.errno("prctl", 0, args=[(0, CmpOp.MASKED_EQ, _PR_SET_DUMPABLE, _LOW_HALF)])
+    for name in _known("setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr"):
+        rules.errno(name, errno.EOPNOTSUPP)  # which `cp -a` and shutil pass over
+    rules.allow("seccomp", args={0: _SECCOMP_GET_NOTIF_SIZES})  # asked as the filter is loaded
+    for name in _known(_ALSO_FOR_PROGRAMS):
+        rules.allow(name)
+    _common_rules(rules, abi)
+    return rules
+
+
+def _common_rules(rules: Filter, abi: int) -> None:
     _processes(rules, abi)
     _files(rules, abi)
     # A pair of datagram sockets could still send to any named socket.
     for kind in (socket.SOCK_STREAM, socket.SOCK_SEQPACKET):
         rules.allow("socketpair", args=[(1, CmpOp.MASKED_EQ, kind, 0xF)])
-    for family in (socket.AF_INET, socket.AF_INET6) if network else ():
-        rules.allow("socket", args={0: family})
     for name in _known(_ALLOWED):
         rules.allow(name)
     for name in _known(_REFUSED):
         rules.errno(name, errno.EPERM)
-    return rules.program
 
 
 def _processes(rules: Filter, abi: int) -> None:
     rules.allow("clone", args=[(0, CmpOp.MASKED_EQ, 0, _NEW_NAMESPACES)])
-    # These succeed and do nothing, so one signal to the group ends every descendant at once.
-    for name in ("setsid", "setpgid"):
-        rules.errno(name, 0)
     for name in ("prlimit64", "sched_setaffinity"):
         rules.allow(name, args={0: 0})
     rules.allow("setpriority", args={0: os.PRIO_PROCESS, 1: 0})

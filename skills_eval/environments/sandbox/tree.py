@@ -32,7 +32,7 @@ class ProcessTree:
         import psutil
 
         count, memory, cpu_seconds = 0, 0, 0.0
-        for process in self._members():
+        for process in self.members():
             with suppress(psutil.Error), process.oneshot():
                 count += process.status() != psutil.STATUS_ZOMBIE
                 memory += process.memory_info().rss
@@ -47,7 +47,7 @@ class ProcessTree:
         if self._mark:
             self._end_strays()
 
-    def _members(self) -> set["Process"]:
+    def members(self) -> set["Process"]:
         import psutil
 
         members = set()

@@ -24,11 +24,24 @@ class CommandGrant(Grant, kw_only=True):
     command: list[str] | str
 
 
+class SkillGrant(Section):
+    """What a skill needs in a throwaway folder. Paths are written as in a `Grant`."""
+
+    read: list[Name] = []
+    write: list[Name] = []
+    env: list[Name] = []  # names of variables to pass on
+    hosts: list[Name] = []  # `api.example.com`, `*.example.com` or `host:port`
+
+
 class SandboxSettings(Section):
     allow_unconfined: bool = False  # run others' scripts even where the system enforces nothing
     memory_mb: Annotated[int, Meta(ge=64, le=2**24)] = 2048
     output_mb: Annotated[int, Meta(ge=1, le=1024)] = 16
     file_mb: Annotated[int, Meta(ge=1, le=2**24)] = 1024
     processes: Annotated[int, Meta(ge=1, le=100_000)] = 64
+    disk_mb: Annotated[int, Meta(ge=1, le=2**24)] = 2048  # what one trial may add to its folder
+    workspace_mb: Annotated[int, Meta(ge=1, le=2**24)] = 500  # the most that is copied for a trial
+    leave_out: list[Name] = []  # globs of workspace paths that are not copied
+    skills: dict[str, SkillGrant] = {}  # by skill name
     agent: Grant = field(default_factory=Grant)  # for `script:`
     tests: dict[str, CommandGrant] = {}  # by test id

@@ -1,0 +1,1 @@
+"""Runs any installed program, confined by the kernel. `throwaway` documents the use."""

@@ -1,0 +1,31 @@
+"""Throwaway folders: a fresh copy of a workspace for each trial, in which programs run confined.
+
+A run makes one factory for each workspace, and a folder for each dialogue:
+
+    with FolderFactory(workspace, settings.sandbox, hidden=suite_files) as factory:
+        factory.check(files)  # raises InputError, before any call
+        files = {"notes.txt": "text", "data": Path("fixtures/data")}  # "." is the folder itself
+        with (
+            agent.folder_place() as place,
+            factory.folder(files, at=place, bookkeeping=agent.bookkeeping) as folder,
+        ):
+            outcome = folder.run(["codex", "exec"], stdin=b"...", timeout=600, ports=[proxy_port])
+            changes = folder.changes()
+
+`model/folder.py` documents a folder's methods. A program can read the system, our Python and the
+folders on PATH with the `lib` beside them; pass any other install folder as `readable`.
+
+An agent that keeps a gateway running has a sandbox of its own, and reserves folders inside a path
+that the gateway may write:
+
+    with temporary_root() as root, ProgramSandbox(settings.sandbox, workspace) as sandbox:
+        command = sandbox.command(
+            ["openclaw", "gateway", "run"], cwd=root / "state", home=root / "home",
+            tmp=root / "tmp", env={...}, readable=[install], writable=[root / "slots"],
+            ports=[proxy_port], listen=[gateway_port],
+        )  # these folders must exist
+        gateway = sandbox.start(command)  # has .running, .output(), .wait() and .close()
+
+`FolderFactory` is in `throwaway.factory`, `temporary_root` in `throwaway.cleanup`, and
+`ProgramSandbox` in `environments.programs.sandbox`.
+"""

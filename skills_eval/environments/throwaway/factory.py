@@ -1,0 +1,146 @@
+"""Makes a throwaway folder for each trial."""
+
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from skills_eval.common.text import Text
+from skills_eval.environments.programs.sandbox import ProgramSandbox
+from skills_eval.environments.sandbox.policy import real
+from skills_eval.environments.throwaway.cleanup import remove, temporary_root
+from skills_eval.environments.throwaway.contents import (
+    Contents,
+    Files,
+    case_contents,
+    combine,
+    workspace_contents,
+)
+from skills_eval.environments.throwaway.copy import Copy, write
+from skills_eval.environments.throwaway.folder import ThrowawayFolder
+from skills_eval.inputs.settings.sandbox import SandboxSettings
+from skills_eval.model.errors import InputError, RunStopped, TrialError
+
+
+class FolderFactory:
+    """Makes folders from one workspace, or from none. Safe to use from many threads.
+
+    `hidden` names what the agent must not see: suites, fixtures and graders, or skills that a
+    variant lacks. Links are followed out of the workspace only into the `linked` folders.
+    """
+
+    def __init__(
+        self,
+        workspace: Path | None,
+        settings: SandboxSettings,
+        *,
+        hidden: Iterable[Path] = (),
+        linked: Iterable[Path] = (),
+    ) -> None:
+        self._workspace = workspace and real(workspace)
+        self._settings = settings
+        self._hidden, self._linked = list(hidden), list(linked)
+        self.sandbox = ProgramSandbox(settings, self._workspace, self._hidden)
+        self._lock = threading.RLock()
+        self._resources = ExitStack()
+        self._closed = False
+        self._idle: list[Copy] = []
+        self._reserved: dict[Path, Copy] = {}
+
+    def __enter__(self) -> "FolderFactory":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def check(self, files: Files | None = None) -> None:
+        """Raises InputError if the workspace or a case's files cannot be copied. Copies nothing."""
+        with self._lock:
+            _ = self._listed
+        self._case_contents(files)
+
+    @contextmanager
+    def folder(
+        self, files: Files | None = None, *, at: Path | None = None, bookkeeping: Sequence[str] = ()
+    ) -> Iterator[ThrowawayFolder]:
+        """Yields a fresh folder, at the reserved path `at` if one is given."""
+        added = self._case_contents(files)
+        with ExitStack() as stack:
+            try:
+                with self._lock:
+                    if self._closed:
+                        raise RunStopped("The run was stopped.")
+                    original, copy = self._original, self._take(at)
+                if not at:
+                    stack.callback(self._idle.append, copy)
+                copy.restore(combine(original, added))
+                private = self._new_folder()
+                stack.callback(remove, private)
+                folder = ThrowawayFolder(copy, private, self.sandbox, bookkeeping)
+            except OSError as error:
+                raise TrialError(Text("environments.cannot_copy", error=str(error))) from None
+            stack.callback(_free_space, folder, copy)
+            yield folder
+
+    def close(self) -> None:
+        """Ends the programs that are running, and removes the folders."""
+        self.sandbox.close()
+        with self._lock:
+            self._closed = True
+            self._resources.close()
+
+    def _case_contents(self, files: Files | None) -> Contents:
+        private = [real(Path("~").expanduser()), *filter(None, [self._workspace])]
+        return case_contents(files or {}, self._settings, private)
+
+    def _take(self, at: Path | None) -> Copy:
+        if not at:
+            return self._idle.pop() if self._idle else Copy(self._new_folder() / "workspace")
+        at = real(at.parent) / at.name
+        if at not in self._reserved:
+            if not at.is_relative_to(self._root.parent) and any(at.glob("*")):
+                raise FileExistsError(f"{at} is neither empty nor a temporary folder")
+            self._reserved[at] = Copy(at)
+        return self._reserved[at]
+
+    def _new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(prefix="", dir=self._root))
+
+    @cached_property
+    def _root(self) -> Path:
+        return self._resources.enter_context(temporary_root())
+
+    @cached_property
+    def _listed(self) -> Contents:
+        if not self._workspace:
+            return {}
+        if real(Path("~").expanduser()).is_relative_to(self._workspace):
+            raise InputError(
+                f"The workspace {self._workspace} holds your home folder, which is never copied. "
+                "Set `agent.workspace` to the agent's own folder."
+            )
+        return workspace_contents(self._workspace, self._settings, self._hidden, self._linked)
+
+    @cached_property
+    def _original(self) -> Contents:
+        """The workspace as it was at the first trial, so later edits reach none of the trials."""
+        store, original = self._new_folder(), dict(self._listed)
+        for number, (place, entry) in enumerate(self._listed.items()):
+            if isinstance(entry.source, Path):
+                kept = store / str(number)
+                try:
+                    write(kept, entry)
+                    original[place] = replace(entry, source=kept, size=kept.stat().st_size)
+                except FileNotFoundError:  # the live agent has just removed it
+                    del original[place]
+        return original
+
+
+def _free_space(folder: ThrowawayFolder, copy: Copy) -> None:
+    """Empties a folder that filled its share of the disk now, rather than at its next use."""
+    with suppress(OSError):
+        if folder.disk_is_full():
+            copy.restore({})
