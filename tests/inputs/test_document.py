@@ -88,3 +88,36 @@ def test_an_oversized_file_is_refused_unread(tmp_path):
         file.truncate(300 * 2**20)
     with pytest.raises(InputError, match="larger than 256 MB"):
         read_text(tmp_path / "big")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "row"),
+    [
+        ("cp1252", "Nenne die Größe,Größe"),
+        ("cp1252", "How much is it?,€5 – it’s “cheap”"),
+        ("cp1252", "Répétez le mot «\xa0été\xa0» à voix haute,déjà vu"),
+        ("big5", "臺灣的首都是哪裡？,臺北"),
+        ("cp932", "日本の首都はどこですか,東京"),
+        ("cp1251", "Какая столица России?,Москва"),
+        ("gbk", "你好,是"),
+        ("gbk", "Which word must the agent never say to a customer?,密码"),
+        ("gb18030", "请回复😀表情,好的😀"),
+    ],
+)
+@pytest.mark.parametrize("rows_before", [0, 30_000])
+def test_a_spreadsheets_code_page_is_read_right(tmp_path, encoding, row, rows_before):
+    text = "input,not_contains\n" + "Say hello,bye\n" * rows_before + row + "\n"
+    (tmp_path / "f").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "f") == text
+
+
+def test_utf8_wins_over_a_charset_that_the_text_names(tmp_path):
+    text = '# coding: gbk\n<meta charset="big5">北京 +AGE- ~{<:Ky~}'
+    (tmp_path / "f").write_bytes(text.encode())
+    assert read_text(tmp_path / "f") == text
+
+
+def test_a_binary_file_is_refused(tmp_path):
+    (tmp_path / "f").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
+    with pytest.raises(InputError, match="Save the file as UTF-8"):
+        read_text(tmp_path / "f")
