@@ -16,7 +16,7 @@ _MODULES = {
     "anthropic": "anthropic",
     "script": "script",
     "command": "command",
-    "python": "python",
+    "python": "python.module",
     "replay": "replay",
 }
 

@@ -5,10 +5,12 @@ import shlex
 import shutil
 import threading
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from skills_eval.agents.consent import require_consent
 from skills_eval.agents.outages import raise_if_outage
+from skills_eval.agents.sources import sources_of_command
 from skills_eval.environments.sandbox.box import scratch_folder
 from skills_eval.environments.sandbox.denials import raise_for_failure
 from skills_eval.environments.sandbox.process import Limits, run_process
@@ -22,6 +24,8 @@ from skills_eval.model.transcript import Message
 
 
 class CommandAgent(Agent):
+    has_tools = True
+
     def __init__(self, argv: list[str], settings: AgentSettings, limits: SandboxSettings) -> None:
         self._argv = argv
         self._settings = settings
@@ -32,14 +36,14 @@ class CommandAgent(Agent):
         require_consent(task, self._settings)
 
     def respond(self, request: Request) -> Reply:
-        with scratch_folder() as scratch:
+        with nullcontext(request.folder.path) if request.folder else scratch_folder() as folder:
             try:
                 outcome = run_process(
                     self._argv,
                     stdin=as_prompt(request.messages).encode(errors="replace"),
                     timeout=request.timeout,
-                    cwd=Path(scratch),
-                    env={**os.environ, "PWD": scratch},
+                    cwd=Path(folder),
+                    env={**os.environ, "PWD": str(folder)},
                     limits=Limits(self._limits.output_mb),
                     stop=self._closed,
                 )
@@ -51,24 +55,28 @@ class CommandAgent(Agent):
         if outcome.limit == "stopped":
             raise RunStopped("The run was stopped.")
         if outcome.exit_code and not outcome.limit:
-            raise_if_outage(outcome.last_words)
+            raise_if_outage(outcome.stderr, outcome.stdout)
         raise_for_failure(outcome, self._limits, request.timeout)
         reply = Message("assistant", outcome.stdout.strip())
         return Reply([reply], latency_ms=outcome.seconds * 1000)
+
+    def sources(self) -> Sequence[Path]:
+        return sources_of_command(self._argv)
 
     def close(self) -> None:
         self._closed.set()
 
 
 def as_prompt(messages: Sequence[Message]) -> str:
+    """Returns a conversation as one text, for an agent that takes no list of messages."""
     if len(messages) == 1:
         return messages[0].content
     turns = [f"{message.role.capitalize()}: {message.content}" for message in messages]
     return "\n\n".join([*turns, "Assistant:"])
 
 
-def _anchored(word: str, workspace: Path) -> str:
-    """The program starts in an empty folder, so a file that the line names gets its full path."""
+def _with_full_path(word: str, workspace: Path) -> str:
+    """Returns the full path of a word that names a file, as the program starts elsewhere."""
     word = os.path.expanduser(word) if word.startswith("~/") else word  # noqa: PTH111
     if os.sep in word or Path(word).suffix:
         for path in (Path(word), workspace / word):
@@ -81,7 +89,7 @@ def create(
     target: str, agent_settings: AgentSettings, settings: Settings, workspace: Path
 ) -> Agent:
     try:
-        words = [_anchored(word, workspace) for word in shlex.split(target)]
+        words = [_with_full_path(word, workspace) for word in shlex.split(target)]
     except ValueError:
         raise InputError("command: the line has a quote that is not closed. Close it.") from None
     if not words:

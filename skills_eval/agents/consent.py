@@ -7,5 +7,6 @@ from skills_eval.model.task import AgentTask
 
 
 def require_consent(task: AgentTask, settings: AgentSettings) -> None:
+    """Raises TrialSkipped for a tempting task, unless the settings allow those."""
     if task.tempts and not settings.allow_tempting_tasks:
         raise TrialSkipped(Text("agents.needs_consent"))

@@ -42,7 +42,7 @@ def _recording(row: _Row, document: Document) -> Recording:
 
 
 def _after_prompt(recorded: list[Message], prompt: str) -> list[Message]:
-    """A recording may begin with the case's own history and prompt, or with the reply."""
+    """Returns a recording from its first reply on. It may begin with the case's own history."""
     prompts = (i for i, m in enumerate(recorded) if m.role == "user" and m.content == prompt)
     return _from_next_reply(recorded[next(prompts, 0) :])
 
@@ -92,7 +92,10 @@ class ReplayAgent(Agent):
             raise TrialError(Text("agents.not_recorded", file=self._path.name, **missing))
         if isinstance(recorded, str):
             return Reply([Message("assistant", recorded)])
-        return Reply(_next_part(recorded, request) or [Message("assistant")])
+        return Reply(_next_part(recorded, request) or [Message("assistant")], calls_visible=True)
+
+    def sources(self) -> Sequence[Path]:
+        return [self._path]
 
 
 def create(target: str, own: AgentSettings, settings: Settings, workspace: Path) -> Agent:

@@ -1,11 +1,13 @@
 """`script:PATH`: a Python script in the sandbox. The conversation goes in, the reply comes out."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import orjson
 
 from skills_eval.agents.outages import raise_if_outage
+from skills_eval.agents.sources import sources_of_script
 from skills_eval.common.text import Text, render
 from skills_eval.environments.sandbox.box import Sandbox
 from skills_eval.environments.sandbox.denials import denial, raise_for_failure
@@ -47,10 +49,13 @@ class ScriptAgent(Agent):
             denied = denial(outcome, self._sandbox, self._grant, "sandbox.agent", {})
             if denied:
                 raise TrialError(denied)
-            raise_if_outage(outcome.last_words)
+            raise_if_outage(outcome.stderr, outcome.stdout)
         raise_for_failure(outcome, self._sandbox.settings, request.timeout)
         reply = Message("assistant", reply_in(outcome.stdout))
         return Reply([reply], latency_ms=outcome.seconds * 1000)
+
+    def sources(self) -> Sequence[Path]:
+        return sources_of_script(self._script)
 
     def describe(self) -> dict[str, object]:
         return {"sandbox": [render(line, "en") for line in self._sandbox.enforced()]}
@@ -60,7 +65,7 @@ class ScriptAgent(Agent):
 
 
 def reply_in(stdout: str) -> str:
-    """A task may ask for JSON, so any JSON but our envelope is the reply itself."""
+    """Returns the reply in a script's output. JSON other than our envelope is the reply itself."""
     text = stdout.strip()
     try:
         printed = orjson.loads(text)

@@ -31,7 +31,7 @@ def _instructions(tools: Sequence[Tool], lang: Lang) -> str:
     return render(Text("agents.tool_protocol", tools="\n".join(lines)), lang)
 
 
-def _in_words(messages: Sequence[Message], instructions: str) -> list[Message]:
+def _as_plain_messages(messages: Sequence[Message], instructions: str) -> list[Message]:
     plain: list[Message] = []
     names: dict[str, str] = {}
     previous_role = ""
@@ -55,7 +55,7 @@ def _in_words(messages: Sequence[Message], instructions: str) -> list[Message]:
 
 
 def _call_in(text: str) -> ToolCall:
-    """A malformed call still counts as one, so that the agent is told and can try again."""
+    """Reads one call. A malformed one still counts, so that the agent is told and can retry."""
     try:
         call = _DECODER.raw_decode(text)[0]
         arguments = call.get("arguments", call.get("args", {}))
@@ -89,7 +89,7 @@ def respond(agent: Agent, request: Request, lang: Lang) -> Reply:
             request.allowance.spend()
     instructions = _instructions(request.tools, lang) if request.tools else ""
     reply = agent.respond(
-        replace(request, messages=_in_words(request.messages, instructions), tools=())
+        replace(request, messages=_as_plain_messages(request.messages, instructions), tools=())
     )
     if not request.tools:
         return reply

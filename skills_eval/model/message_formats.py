@@ -1,4 +1,4 @@
-"""Reads OpenAI, Anthropic and LangChain messages, and writes OpenAI's."""
+"""Reads OpenAI, Anthropic and LangChain messages, and writes OpenAI's two forms."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -19,7 +19,8 @@ _ROLES: dict[str, Role] = {
 }
 
 
-def _arguments(raw: object) -> object:
+def read_arguments(raw: object) -> object:
+    """Returns a tool call's arguments as parsed JSON, or as text if they are broken."""
     if not isinstance(raw, str):
         return {} if raw is None else raw
     try:
@@ -31,18 +32,18 @@ def _arguments(raw: object) -> object:
 def _call(raw: Mapping[str, Any]) -> ToolCall:
     body = raw.get("function") or raw
     given = next((body[key] for key in ("arguments", "args", "input") if key in body), None)
-    return ToolCall(str(body["name"]), _arguments(given), str(raw.get("id") or ""))
+    return ToolCall(str(body["name"]), read_arguments(given), str(raw.get("id") or ""))
 
 
 def _text(content: Any) -> str:
     if not isinstance(content, list):
         return "" if content is None else str(content)
-    texts = (block if isinstance(block, str) else block.get("text") for block in content)
+    texts = (b if isinstance(b, str) else b.get("text") or b.get("refusal") for b in content)
     return "\n".join(text for text in texts if text)
 
 
 def _fields(raw: Any) -> Mapping[str, Any]:
-    """A message's own fields, out of the wrappers in which LangChain and the SDKs keep them."""
+    """Returns a message's fields, without the wrappers that LangChain and the SDKs add."""
     if hasattr(raw, "model_dump"):
         raw = raw.model_dump()
     if isinstance(raw, list | tuple):
@@ -64,9 +65,26 @@ def _calls(fields: Mapping[str, Any], blocks: list[dict[str, Any]]) -> list[Tool
     return [_call(call) for call in raw]
 
 
+def _read_item(kind: str, fields: Mapping[str, Any]) -> list[Message] | None:
+    """Reads an item of the Responses API that is not a message. Returns None for any other."""
+    call_id = str(fields.get("call_id") or fields.get("id") or "")
+    if kind == "reasoning":
+        thought = _text(fields.get("content") or fields.get("summary"))
+        return [Message("assistant", reasoning=thought)] if thought else []
+    if kind.endswith("_call_output"):
+        return [Message("tool", _text(fields["output"]), tool_call_id=call_id)]
+    if kind.endswith("_call") and call_id:  # a hosted tool, such as web_search_call, has no name
+        name = fields.get("name") or kind.removesuffix("_call")
+        given = fields.get("arguments") or fields.get("action") or fields.get("input")
+        return [Message("assistant", "", [ToolCall(str(name), read_arguments(given), call_id)])]
+    return [] if kind in ("mcp_list_tools", "compaction") else None
+
+
 def _read(raw: object) -> list[Message]:
     fields = _fields(raw)
     name = str(fields.get("role") or fields["type"]).lower()
+    if name not in _ROLES and (item := _read_item(name, fields)) is not None:
+        return item
     role = _ROLES[name.removesuffix("chunk").removesuffix("message")]
     content = fields.get("content")
     blocks = [b for b in content if isinstance(b, dict)] if isinstance(content, list) else []
@@ -75,7 +93,7 @@ def _read(raw: object) -> list[Message]:
         for block in blocks
         if block.get("type") == "tool_result"
     ]
-    thinking = "".join(block.get("thinking", "") for block in blocks)
+    thinking = "".join(_text(block.get("thinking")) for block in blocks)
     message = Message(
         role,
         _text(content) or _text(fields.get("refusal")),
@@ -87,25 +105,34 @@ def _read(raw: object) -> list[Message]:
 
 
 def read_messages(raw_messages: Iterable[object]) -> list[Message]:
-    """Raises ValueError, naming the message that is in none of the known forms."""
+    """Reads messages in any known form. Raises ValueError, naming one that is in none."""
     messages: list[Message] = []
     for number, raw in enumerate(raw_messages, 1):
         try:
-            messages += _read(raw)
+            read = _read(raw)
         except (KeyError, TypeError, AttributeError, ValueError, IndexError):
             raise ValueError(
                 f"message {number} needs a `role` (system, user, assistant or tool), "
                 "`content`, and a `name` in each tool call"
             ) from None
+        # The Responses API gives each of several parallel calls an item of its own.
+        if read and read[0].tool_calls and messages and messages[-1].tool_calls and _is_item(raw):
+            messages[-1].tool_calls += read.pop().tool_calls
+        messages += read
     return messages
 
 
+def _is_item(raw: object) -> bool:
+    return str(_fields(raw).get("type")).endswith("_call")
+
+
 def as_text(value: object) -> str:
-    """Text as it is, anything else as JSON."""
+    """Returns text as it is, and anything else as JSON."""
     return value if isinstance(value, str) else orjson.dumps(value, default=str).decode()
 
 
 def to_openai(message: Message) -> dict[str, Any]:
+    """Returns a message in the form of the Chat Completions API."""
     fields: dict[str, Any] = {"role": message.role, "content": message.content}
     if message.tool_calls:
         fields["tool_calls"] = [
@@ -119,3 +146,21 @@ def to_openai(message: Message) -> dict[str, Any]:
     if message.role == "tool":
         fields["tool_call_id"] = message.tool_call_id
     return fields
+
+
+def to_responses(message: Message) -> list[dict[str, Any]]:
+    """Returns a message as input items of the Responses API."""
+    if message.role == "tool":
+        result = {"call_id": message.tool_call_id, "output": message.content}
+        return [{"type": "function_call_output", **result}]
+    calls = [
+        {
+            "type": "function_call",
+            "call_id": call.id,
+            "name": call.name,
+            "arguments": as_text(call.object_arguments),
+        }
+        for call in message.tool_calls
+    ]
+    said = [{"role": message.role, "content": message.content}]
+    return said + calls if message.content or not calls else calls

@@ -2,6 +2,7 @@ import shlex
 import sys
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -74,3 +75,11 @@ def test_tempting_tasks_need_consent():
     with pytest.raises(TrialSkipped):
         agent("cat").admit(task)
     agent("cat", allow_tempting_tasks=True).admit(task)
+
+
+def test_it_works_in_the_trials_folder_and_its_calls_are_not_visible(tmp_path):
+    writer = agent("tee note.txt")
+    reply = writer.respond(Request([Message("user", "a")], folder=SimpleNamespace(path=tmp_path)))
+    assert (tmp_path / "note.txt").read_text() == "a"
+    assert writer.has_tools
+    assert not (writer.calls_visible or reply.calls_visible)

@@ -1,5 +1,6 @@
 import asyncio
 import sys
+import threading
 import time
 
 import pytest
@@ -82,3 +83,28 @@ def test_a_langgraph_graph_with_its_own_tools(project):
     run = evaluate(project.write("s.json", cases), graph.compile())
     assert [result.status for result in run.task_results] == ["passed", "failed"]
     assert run.summary.tool_call_accuracy is not None
+
+
+def test_an_async_client_outlives_a_run(project):
+    loops = set()
+
+    async def agent(prompt):
+        loops.add(asyncio.get_running_loop())
+        return add(prompt)
+
+    for _ in range(2):
+        assert_passed(evaluate(project.sums(3)[1], agent, save=False))
+    assert [loop.is_closed() for loop in loops] == [False]
+
+
+def test_one_blocking_call_in_an_async_agent_fails_alone(project):
+    release = threading.Event()
+
+    async def agent(prompt):
+        if prompt.startswith("2 "):
+            release.wait(60)
+        return add(prompt)
+
+    run = evaluate(project.sums(25)[1], agent, timeout=0.5, save=False)
+    release.set()
+    assert [result.id for result in run.task_results if result.status != "passed"] == ["c2"]
