@@ -13,12 +13,13 @@ from typing import Any, TypeVar
 from skills_eval.common.text import Text
 from skills_eval.inputs.files import read_text
 from skills_eval.telemetry import workspace_shapes as shapes
+from skills_eval.traces.damage import Damage, Unreadable, label
 from skills_eval.traces.database import as_text, read_only
 from skills_eval.traces.decoding import document, is_yes
 from skills_eval.traces.json_lines import read_lines
-from skills_eval.traces.json_list import JsonList, open_json
+from skills_eval.traces.json_list import find_list, read_list, stream_list
 from skills_eval.traces.period import Period
-from skills_eval.traces.records import Damage, Records, TrackedError, Unreadable, label
+from skills_eval.traces.records import Records, TrackedError
 from skills_eval.traces.times import DAY, parse_time, seconds
 
 T = TypeVar("T")
@@ -44,8 +45,7 @@ class _File:
         if self.path.suffix == ".jsonl":
             yield from read_lines(self.path, kind, self.damage)
         else:
-            with open_json(self.path) as file:
-                yield from JsonList(file, kind, keys or _LIST_KEYS, self.damage)
+            yield from read_list(self.path, kind, keys or _LIST_KEYS, self.damage)
 
     def in_window(self, kind: type[D], *, time_optional: bool = False) -> Iterator[list[D]]:
         def by_other_key(record: D) -> bool:
@@ -65,7 +65,9 @@ def _latency(file: _File, records: Records) -> None:
 
 def _errors(file: _File, records: Records) -> None:
     # Its names are shown, so it is read like a file that a person wrote, in any code page.
-    errors = JsonList(StringIO(read_text(file.path)), shapes.Error, ["errors"], file.damage)
+    text = StringIO(read_text(file.path))
+    key = find_list(text, ("", "errors").__contains__, "errors")
+    errors = [] if key is None else stream_list(text, shapes.Error, key, file.damage)
     for number, error in enumerate(chain.from_iterable(errors), 1):
         seen = [seconds(time) for time in (error.first_seen, error.last_seen) if time]
         if not seen:
@@ -152,7 +154,7 @@ def _rule_candidates(file: _File, records: Records) -> None:
     if not isinstance(found, list):
         found = found.candidates if found.count is None else found.count
     if found is None:
-        raise Unreadable(Text("telemetry.no_list", key="candidates"))
+        raise Unreadable(Text("traces.no_list", key="candidates"))
     records.counts["rule_candidates"] = found if isinstance(found, int) else len(found)
 
 
@@ -224,7 +226,7 @@ def read_workspace(workspace: Path, period: Period) -> Iterator[Records]:
         with records.reading(path) as damage:
             if found := path.exists():
                 if not (path.is_file() or path.is_dir()):  # a pipe would never end
-                    raise Unreadable(Text("telemetry.no_file"))
+                    raise Unreadable(Text("traces.no_file"))
                 read(_File(path, period, damage), records)
         if found:
             yield records

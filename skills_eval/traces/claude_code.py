@@ -14,11 +14,12 @@ from msgspec import Raw, Struct
 from msgspec import field as struct_field
 
 from skills_eval.common.text import Text
+from skills_eval.traces.damage import Damage, Unreadable
 from skills_eval.traces.decoding import Amount, Tally
 from skills_eval.traces.json_lines import read_transcript
 from skills_eval.traces.names import OWN_MARK
 from skills_eval.traces.period import Period, Stamped
-from skills_eval.traces.records import Damage, Records, Unreadable
+from skills_eval.traces.records import Records
 from skills_eval.traces.session import TELLING_LENGTH, Session
 from skills_eval.traces.times import Time
 
@@ -85,7 +86,7 @@ def read_claude_code(folder: Path, period: Period, seen: Seen) -> Records:
     with records.reading(folder):
         paths = sorted(_transcripts(folder, records))
         if not paths and not records.damage:
-            raise Unreadable(Text("telemetry.no_transcripts"))
+            raise Unreadable(Text("traces.no_transcripts"))
         for path in paths:
             if path not in seen.files and path.is_file():
                 seen.files.add(path)

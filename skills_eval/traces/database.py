@@ -11,7 +11,7 @@ _WAL_FORMAT = b"\2"  # byte 18 of the header
 
 @contextmanager
 def read_only(path: Path) -> Iterator[sqlite3.Connection]:
-    """`mode=ro` alone would create the -wal and -shm files that a WAL database lacks."""
+    """Opens a database to read. `mode=ro` alone would create missing -wal and -shm files."""
     path = path.resolve()
     with path.open("rb") as file:
         wal_mode = file.read(19)[18:] == _WAL_FORMAT

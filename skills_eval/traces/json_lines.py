@@ -12,10 +12,10 @@ import msgspec
 import zstandard
 
 from skills_eval.common.text import Text
-from skills_eval.traces.decoding import UNREADABLE, decode
-from skills_eval.traces.json_list import MAX_RECORD, PIECE, open_json
+from skills_eval.traces.damage import Damage
+from skills_eval.traces.decoding import MAX_RECORD, PIECE, UNREADABLE, decode
+from skills_eval.traces.json_list import open_json
 from skills_eval.traces.period import Period, Stamped
-from skills_eval.traces.records import Damage
 from skills_eval.traces.times import seconds
 
 T = TypeVar("T")
@@ -30,7 +30,7 @@ def decoder_of(kind: type) -> msgspec.json.Decoder[Any]:
 
 
 def read_lines(path: Path, kind: type[T], damage: Damage) -> Iterator[list[T]]:
-    """All of a file, in any of JSON's encodings, or compressed."""
+    """Yields batches of all of a file, in any of JSON's encodings, or compressed."""
     unpack = partial(zstandard.open, mode="rt", encoding="utf-8", errors="replace")
     with unpack(path) if path.suffix == ".zst" else open_json(path) as file:
         line = 1
@@ -40,7 +40,7 @@ def read_lines(path: Path, kind: type[T], damage: Damage) -> Iterator[list[T]]:
 
 
 def read_transcript(path: Path, kind: type[T], period: Period, damage: Damage) -> Iterator[list[T]]:
-    """The stretch that can touch the window, of a file that grows in order of time."""
+    """Yields batches of the stretch that can touch the window, of a file in order of time."""
     with path.open("rb") as file:
         if path.suffix == ".zst" or not json.detect_encoding(file.read(4)).startswith("utf-8"):
             yield from read_lines(path, kind, damage)
@@ -75,7 +75,7 @@ def _decode_block(
             try:
                 batch.append(decode(line, kind))
             except UNREADABLE:
-                damage.skip(damage.first or Text("telemetry.at_line", number=first_line() + index))
+                damage.skip(damage.first or Text("traces.at_line", number=first_line() + index))
     return batch
 
 
@@ -86,7 +86,7 @@ def _line_at(path: Path, offset: int) -> int:
 
 
 def _probes(file: BinaryIO, size: int) -> list[tuple[int, float]]:
-    """Times at the start, at every stride and at the end. A file's mtime is not to be trusted."""
+    """Returns the times at the start, at every stride and at the end. An mtime may be wrong."""
     probes = []
     for offset in range(0, size, _STRIDE):
         if file.seek(offset):
@@ -99,7 +99,7 @@ def _probes(file: BinaryIO, size: int) -> list[tuple[int, float]]:
 
 
 def _last_time(file: BinaryIO, size: int) -> float:
-    """The latest of the last few, as lines can be a little out of order. NaN if unknown."""
+    """Returns the latest of the last few times, as lines can be out of order. NaN if unknown."""
     for reach in (_TAIL, _STRIDE):
         file.seek(max(0, size - reach))
         lines = file.read(reach).rsplit(b"\n", _LINES_A_LOOK)[1:]

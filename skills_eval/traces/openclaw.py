@@ -10,15 +10,16 @@ from msgspec import Struct
 from zstandard import ZstdDecompressor, ZstdError, frame_content_size
 
 from skills_eval.common.text import Text
+from skills_eval.traces.damage import Damage, Unreadable, label
 from skills_eval.traces.database import as_text, read_only, tables
-from skills_eval.traces.decoding import UNREADABLE, decode, document
+from skills_eval.traces.decoding import MAX_RECORD, PIECE, UNREADABLE, decode, document
 from skills_eval.traces.json_lines import decoder_of, read_transcript
-from skills_eval.traces.json_list import MAX_RECORD, PIECE, open_json
+from skills_eval.traces.json_list import open_json
 from skills_eval.traces.names import OWN_MARK
 from skills_eval.traces.openclaw_cron import read_cron
 from skills_eval.traces.openclaw_events import Event, Transcript
 from skills_eval.traces.period import Period
-from skills_eval.traces.records import Damage, Records, Unreadable, label
+from skills_eval.traces.records import Records
 from skills_eval.traces.times import seconds
 
 # A session that was reset or pruned keeps its transcript under a longer name.
@@ -56,7 +57,7 @@ def read_openclaw(state: Path, agent_ids: Collection[str | None], period: Period
         if not present & {"agents", "cron", "openclaw.json"} and not any(
             state.glob("state/openclaw.sqlite")
         ):
-            raise Unreadable(Text("telemetry.no_state_folder"))
+            raise Unreadable(Text("traces.no_state_folder"))
         for folder in sorted((state / "agents").iterdir()) if "agents" in present else ():
             if wanted(folder.name):
                 with records.reading(folder):
@@ -102,7 +103,7 @@ def _read_database(
 ) -> None:
     columns = {row[1] for row in database.execute("PRAGMA table_info(transcript_events)")}
     if not columns >= {b"session_id", b"seq", b"event_json", b"created_at"}:
-        raise Unreadable(Text("telemetry.no_table", table="transcript_events"))
+        raise Unreadable(Text("traces.no_table", table="transcript_events"))
     query = _EVENTS.format(packed="event_zstd" if b"event_zstd" in columns else "NULL")
     for table in tables(database) & {"session_windows", "session_transcript_archives"}:
         own = f"SELECT session_id FROM {table} WHERE instr(session_key, ?)"
@@ -120,7 +121,7 @@ def _read_database(
                 rows = database.execute(query, [key, *span])
                 Transcript(records, period, damage).read(_events(rows, unpack, session, damage))
         except sqlite3.DatabaseError as error:  # a broken page costs one session
-            damage.problem = Text("telemetry.database_error", detail=label(error))
+            damage.problem = Text("traces.database_error", detail=label(error))
 
 
 def _time(created_at: object) -> float:
@@ -144,7 +145,7 @@ def _events(
             except UNREADABLE:
                 batch.append(decode(data, Event))
         except (*UNREADABLE, ZstdError, TypeError):
-            damage.skip(Text("telemetry.at_event", number=seq, session=label(session)))
+            damage.skip(Text("traces.at_event", number=seq, session=label(session)))
         if size > PIECE:
             yield batch
             batch, size = [], 0

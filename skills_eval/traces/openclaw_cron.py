@@ -10,13 +10,14 @@ from typing import Any, TypeVar
 from msgspec import Struct
 
 from skills_eval.common.text import Text
+from skills_eval.traces.damage import Damage, Unreadable, label
 from skills_eval.traces.database import as_text, read_only, tables
 from skills_eval.traces.decoding import UNREADABLE, Amount, decode, document
 from skills_eval.traces.json_lines import read_lines
-from skills_eval.traces.json_list import JsonList, open_json
+from skills_eval.traces.json_list import open_json, read_list
 from skills_eval.traces.names import OWN_MARK
 from skills_eval.traces.period import Period
-from skills_eval.traces.records import CronJob, Damage, Records, Unreadable, label
+from skills_eval.traces.records import CronJob, Records
 
 T = TypeVar("T")
 # A run that was skipped or cancelled, or is still going, has no outcome.
@@ -106,8 +107,8 @@ def read_cron(state: Path, wanted: Callable[[str], bool], period: Period, record
 
 
 def _read_files(folder: Path, cron: _Cron, records: Records) -> None:
-    with records.reading(folder / "jobs.json") as damage, open_json(damage.path) as file:
-        for jobs in JsonList(file, _Job, ["jobs"], damage):
+    with records.reading(folder / "jobs.json") as damage:
+        for jobs in read_list(damage.path, _Job, ["jobs"], damage):
             cron.jobs.update((job.id, job) for job in jobs)
     if (states := folder / "jobs-state.json").is_file():
         with records.reading(states), open_json(states) as file:
@@ -125,7 +126,7 @@ def _read_files(folder: Path, cron: _Cron, records: Records) -> None:
 def _read_database(database: sqlite3.Connection, cron: _Cron, damage: Damage) -> None:
     present = tables(database)
     if "cron_jobs" not in present:
-        raise Unreadable(Text("telemetry.no_table", table="cron_jobs"))
+        raise Unreadable(Text("traces.no_table", table="cron_jobs"))
     for definition, state in database.execute("SELECT job_json, state_json FROM cron_jobs"):
         for job in _decoded(definition, _Job, damage, "job_json"):
             if state:

@@ -5,9 +5,10 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
+from skills_eval.traces.damage import Damage
 from skills_eval.traces.decoding import UNREADABLE, Amount, Tally, decode
 from skills_eval.traces.period import Period, Stamped
-from skills_eval.traces.records import Damage, Records
+from skills_eval.traces.records import Records
 from skills_eval.traces.session import TELLING_LENGTH, Session, provider_error_kind
 from skills_eval.traces.times import seconds
 

@@ -30,7 +30,7 @@ class Period:
         return self.start <= seconds(time) <= self.end
 
     def select(self, batch: list[S], unstamped: Callable[[S], bool]) -> list[S]:
-        """The records in the window. `unstamped` decides on those without a `timestamp`."""
+        """Returns the records in the window. `unstamped` decides on those without a time."""
         sample = next((record.timestamp for record in batch if record.timestamp), None)
         low, high = self._bounds_like(sample)
         try:
@@ -40,7 +40,7 @@ class Period:
         return [record for record in inside if record.timestamp or unstamped(record)]
 
     def _bounds_like(self, sample: datetime | float | None) -> tuple[Any, Any]:
-        """Times of one zone compare many times faster than they convert."""
+        """Returns the window's ends in the sample's zone, in which times compare far faster."""
         if not isinstance(sample, datetime):
             return None, None
         zone = sample.tzinfo
@@ -48,7 +48,7 @@ class Period:
         return start.replace(tzinfo=zone), end.replace(tzinfo=zone)
 
     def span(self, probes: Sequence[tuple[int, float]]) -> tuple[int, int] | None:
-        """The stretch of a log that can touch the window, given its times at some positions."""
+        """Returns the stretch of a log that can touch the window, given some of its times."""
         touching = [
             (begin, end)
             for (begin, early), (end, late) in pairwise(probes)

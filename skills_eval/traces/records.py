@@ -1,17 +1,12 @@
 """What every reader gives, whatever its source. None of it is the text of a conversation."""
 
-import sqlite3
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import NamedTuple
 
-from zstandard import ZstdError
-
-from skills_eval.common.text import Text, clip
-from skills_eval.model.errors import InputError
+from skills_eval.traces.damage import Damage, noting_damage
 
 _MOST_EXACT_LATENCIES = 20_000
 
@@ -41,28 +36,6 @@ class CronJob(NamedTuple):
     runs: int
     failures: int
     failing: bool  # its last run in the window failed
-
-
-class Unreadable(Exception):
-    """A file that does not hold what it should. The argument is a Text that says why."""
-
-
-@dataclass(slots=True)
-class Damage:
-    """What could not be read of one file."""
-
-    path: Path
-    skipped: int = 0
-    first: Text | None = None  # where the first skipped record is, or what it lacks
-    problem: Text | str = ""  # why reading stopped
-
-    def skip(self, place: Text) -> None:
-        self.skipped += 1
-        self.first = self.first or place
-
-    def skip_for(self, field: str) -> None:
-        """For a record whose place is no longer known."""
-        self.skip(Text("telemetry.at_field", field=field))
 
 
 @dataclass(slots=True)
@@ -96,27 +69,5 @@ class Records:
             elif isinstance(mine, dict):
                 mine.update(getattr(other, name))  # a Counter adds up
 
-    @contextmanager
-    def reading(self, path: Path) -> Iterator[Damage]:
-        """A file that fails ends its own block only, and keeps what it gave until then."""
-        damage = Damage(path)
-        try:
-            yield damage
-        except OSError as error:
-            damage.problem = error.strerror or type(error).__name__
-        except Unreadable as error:
-            damage.problem = error.args[0]
-        except InputError as error:
-            damage.problem = str(error).removeprefix(f"{path}: ").rstrip(".")
-        except sqlite3.Error as error:
-            damage.problem = Text("telemetry.database_error", detail=label(error))
-        except ZstdError:
-            damage.problem = Text("telemetry.broken_archive")
-        if damage.skipped or damage.problem:
-            self.damage.append(damage)
-
-
-def label(name: object) -> str:
-    """A name from a log, fit to be shown."""
-    text = clip(str(name), 60)
-    return "".join(char if char.isprintable() else "?" for char in text)
+    def reading(self, path: Path) -> AbstractContextManager[Damage]:
+        return noting_damage(path, self.damage)

@@ -1,4 +1,4 @@
-"""Times as people and programs write them. One without a zone is local time."""
+"""Reads times as people and programs write them. One without a zone is local time."""
 
 import re
 from datetime import UTC, datetime
@@ -24,7 +24,7 @@ _YEAR_FIRST = re.compile(
 
 
 def parse_time(text: str) -> datetime:
-    """In UTC. Raises ValueError, also for 01/02/2026, whose month is anyone's guess."""
+    """Returns the time in UTC. Raises ValueError, also for the ambiguous 01/02/2026."""
     text = text.strip()
     try:
         if _COMPACT.fullmatch(text):
@@ -48,7 +48,7 @@ def _as_iso(text: str) -> str:
 
 
 def seconds(time: datetime | float) -> float:
-    """Epoch seconds. NaN, which lies in no window, for a placeholder such as the year 1."""
+    """Returns epoch seconds, or NaN, which lies in no window, for a placeholder like year 1."""
     if isinstance(time, datetime):
         try:
             return time.timestamp()

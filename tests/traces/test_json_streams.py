@@ -1,7 +1,7 @@
 import json
 import tracemalloc
-from io import StringIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import pytest
@@ -10,38 +10,45 @@ from hypothesis import strategies as st
 from msgspec import Struct
 
 from skills_eval.traces import json_list
+from skills_eval.traces.damage import Damage, Unreadable
 from skills_eval.traces.json_lines import read_lines
-from skills_eval.traces.json_list import JsonList
-from skills_eval.traces.records import Damage, Unreadable
+from skills_eval.traces.json_list import read_list
 
 
 class Item(Struct):
     n: int
 
 
-def read(text, piece=64):
-    damage = Damage(Path("list.json"))
-    with patch.object(json_list, "PIECE", piece):
-        batches = JsonList(StringIO(text), Item, ["records"], damage)
+def read(text, piece=64, whole=0):
+    with (
+        TemporaryDirectory() as folder,
+        patch.multiple(json_list, PIECE=4 * piece, MAX_RECORD=whole),
+    ):
+        damage = Damage(Path(folder, "list.json"))
+        damage.path.write_text(text)
+        batches = read_list(damage.path, Item, ["records"], damage)
         return [item.n for batch in batches for item in batch], damage
 
 
 # Values that look like the place where one record ends and the next begins.
 DECOYS = st.recursive(
-    st.sampled_from(['},{"n"', "]", "\\", "\ud83d", "文" * 600, None, float("nan"), 7]),
+    st.sampled_from(
+        ['},{"n"', "]", "\\", "\ud83d", "\ude00", "😀", "NaN,", "文" * 600, None, float("nan"), 7]
+    ),
     lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from(["n", "records"]), inner),
     max_leaves=6,
 )
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)
-@given(st.lists(DECOYS), DECOYS, st.sampled_from([None, 2]), st.booleans(), st.integers(1, 900))
+@given(st.lists(DECOYS), DECOYS, st.sampled_from([None, 2]), st.booleans(), st.integers(40, 900))
 def test_any_valid_list_is_read_whole(extras, before, indent, bare, piece):
     records = [{"n": n, "extra": extra} for n, extra in enumerate(extras)]
     document = records if bare else {"meta": before, "records": records, "after": [{"n": -1}]}
-    found, damage = read(json.dumps(document, indent=indent), piece)
-    assert found == list(range(len(extras)))
-    assert not (damage.skipped or damage.problem)
+    for whole in (0, 10**9):
+        found, damage = read(json.dumps(document, indent=indent), piece, whole)
+        assert found == list(range(len(extras)))
+        assert not (damage.skipped or damage.problem)
 
 
 @settings(derandomize=True, deadline=None)
@@ -54,7 +61,7 @@ def test_a_torn_list_gives_its_whole_records_and_says_so(length):
 
 
 @pytest.mark.parametrize(
-    "odd", ['{"n": oops}', '{"n": "x', "null", '{"n": 1.5}', "\0\0", "[" * 5000]
+    "odd", ['{"n": NaN}', '{"n": "x\t"}', "null", '{"n": 1.5}', '{"n": -Infinity}', "[[]]"]
 )
 @pytest.mark.parametrize("place", [0, 25, 49])
 def test_one_odd_record_costs_itself_only(odd, place):
@@ -64,19 +71,21 @@ def test_one_odd_record_costs_itself_only(odd, place):
     assert (damage.skipped, damage.first.values) == (1, {"number": place + 1})
 
 
-@pytest.mark.parametrize("place", [0, 3])
-def test_records_around_an_odd_one_may_begin_with_other_keys(place):
-    rows = [json.dumps({f"key{n}": [{"n": -1}, {"n": -1}], "n": n}) for n in range(9)]
-    rows[place] = rows[place].replace("-1", "oops", 1)
-    found, damage = read("[" + ",".join(rows) + "]", piece=4096)
-    assert (found, damage.skipped) == ([n for n in range(9) if n != place], 1)
+@pytest.mark.parametrize("odd", ['{"n": oops}', '{"n": "x', "\0\0"])
+@pytest.mark.parametrize("place", [0, 25, 49])
+def test_a_syntax_error_ends_the_list_and_its_place_is_named(odd, place):
+    rows = [odd if n == place else json.dumps({"n": n}) for n in range(50)]
+    found, damage = read("[" + ",\n".join(rows) + "]", whole=10**9)
+    assert found == list(range(place))
+    assert damage.problem.values == {"count": place}
 
 
 @pytest.mark.parametrize(
     "text",
     [
         "",
-        pytest.param("[" + "{" * 10**6, id="braces"),
+        pytest.param("[" * 10**6, id="deep lists"),
+        pytest.param("[" + '{"a": ' * 10**5, id="deep objects"),
         "hello",
         "7",
         '{"other": []}',
@@ -85,15 +94,15 @@ def test_records_around_an_odd_one_may_begin_with_other_keys(place):
 )
 def test_a_file_without_the_list(text):
     with pytest.raises(Unreadable):
-        read(text)
+        read(text, piece=2**15)
 
 
 def test_memory_does_not_grow_with_the_file(tmp_path):
     path = tmp_path / "log.json"
     path.write_text(json.dumps([{"n": n, "pad": "x" * 500} for n in range(30_000)]))
     tracemalloc.start()
-    with path.open() as file:
-        count = sum(map(len, JsonList(file, Item, [], Damage(path))))
+    with patch.object(json_list, "MAX_RECORD", 2**20):
+        count = sum(map(len, read_list(path, Item, ["records"], Damage(path))))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert count == 30_000
