@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 from msgspec import Struct
 
+from skills_eval.common.text import Text
+from skills_eval.model.verdict import Verdict
+
 if TYPE_CHECKING:
     from skills_eval.environments.sandbox.process import Outcome
 
@@ -27,6 +30,7 @@ class Folder(Protocol):
     path: Path
     home: Path  # private and empty at first, like `tmp`; neither is graded
     tmp: Path
+    denials: list[Text]  # those noted so far
 
     def run(
         self,
@@ -49,6 +53,21 @@ class Folder(Protocol):
 
     def changes(self) -> list[FileChange]:
         """Returns what differs from the folder's start, less bookkeeping files and caches."""
+        ...
+
+    def raise_for_limit(self, outcome: "Outcome", timeout: float) -> None:
+        """Raises AgentTimedOut or AgentFailed if the program passed a limit."""
+        ...
+
+    def note_denials(self, output: "Outcome | str", argv: Sequence[str] = ()) -> list[Text]:
+        """Returns what the sandbox denied a program, each with its grant, and adds it to `denials`.
+
+        Give it a failed outcome, or the result of a tool call that the agent ran by itself.
+        """
+        ...
+
+    def verify(self, argv: Sequence[str], script: Path, suite: Path, timeout: float) -> Verdict:
+        """Runs a grader that may read the folder `suite`, and grades it as a command."""
         ...
 
 

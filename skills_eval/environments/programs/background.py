@@ -1,22 +1,30 @@
 """A confined program that keeps running while trials use it."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skills_eval.environments.sandbox.process import Outcome, Pipes
+from skills_eval.environments.sandbox.tree import ProcessTree
+
+if TYPE_CHECKING:
+    from psutil import Process
 
 
 class BackgroundProgram:
     """Watches the program from a thread, and keeps the end of what it prints."""
 
-    def __init__(self, run: Callable[[Pipes, threading.Event], Outcome]) -> None:
-        self._pipes = Pipes()
-        self._stop = threading.Event()
+    def __init__(self, run: Callable[["BackgroundProgram"], Outcome]) -> None:
+        self.pipes = Pipes()
+        self.stop = threading.Event()
+        self.tree: ProcessTree | None = None  # once it has started
         self._outcome: Future[Outcome] = Future()
-        stdin, stdout, stderr = self._pipes.theirs
+        stdin, stdout, stderr = self.pipes.theirs
         stdout.close()
-        self._pipes.theirs = (stdin, stderr, stderr)  # one log, of which the end is kept
+        self.pipes.theirs = (stdin, stderr, stderr)  # one log, of which the end is kept
         self._thread = threading.Thread(target=self._watch, args=[run], daemon=True)
         self._thread.start()
 
@@ -32,20 +40,41 @@ class BackgroundProgram:
 
     def output(self) -> str:
         """Returns the last megabyte of its output and error output."""
-        return self._pipes.text(self._pipes.stderr)
+        return self.pipes.text(self.pipes.stderr)
 
     def wait(self, timeout: float | None = None) -> Outcome:
         """Returns how it ended. Raises what kept it from starting, or TimeoutError."""
         return self._outcome.result(timeout)
 
+    @contextmanager
+    def ending_processes_in(self, folder: Path) -> Iterator[None]:
+        """On exit, kills the processes that the program has started in `folder` since entry.
+
+        Use it around a trial, so that what its commands left running cannot touch the next one.
+        """
+        import psutil
+
+        before = self._members()
+        try:
+            yield
+        finally:
+            for process in self._members() - before:
+                with suppress(psutil.Error):
+                    if Path(process.cwd()).is_relative_to(folder):
+                        for member in (process, *process.children(recursive=True)):
+                            member.kill()
+
+    def _members(self) -> set["Process"]:
+        return self.tree.members() if self.tree and self.running else set()
+
     def close(self) -> None:
         """Ends the program and all that it started, and waits until they are gone."""
-        self._stop.set()
+        self.stop.set()
         self._thread.join()
 
-    def _watch(self, run: Callable[[Pipes, threading.Event], Outcome]) -> None:
-        with self._pipes:
+    def _watch(self, run: Callable[["BackgroundProgram"], Outcome]) -> None:
+        with self.pipes:
             try:
-                self._outcome.set_result(run(self._pipes, self._stop))
+                self._outcome.set_result(run(self))
             except Exception as error:
                 self._outcome.set_exception(error)

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from skills_eval.environments.sandbox.policy import (
     SYSTEM_PATHS,
-    allowed_parts,
-    outermost,
+    open_around,
     python_installation,
     real,
 )
@@ -42,6 +41,4 @@ def installed_paths(private: set[Path]) -> tuple[tuple[Path, ...], tuple[Path, .
         if folder.name == "bin":
             roots.update(real(folder).parent / name for name in _BESIDE_BIN)
     roots = {*map(real, roots), real(sys.executable), *python_installation()}
-    holders = {parent for path in private for parent in path.parents}
-    readable = {part for root in roots for part in allowed_parts(root, private, holders)}
-    return outermost(readable), outermost(roots & holders - private)
+    return open_around(roots, private)

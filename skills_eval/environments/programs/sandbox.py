@@ -4,9 +4,10 @@ import math
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 
 from skills_eval.common import secrets
@@ -14,9 +15,17 @@ from skills_eval.common.paths import PACKAGE, SKILL_ROOT
 from skills_eval.common.text import Text
 from skills_eval.environments.programs.background import BackgroundProgram
 from skills_eval.environments.programs.command import Backend, Command
+from skills_eval.environments.programs.hosts import HostProxy, loopback_ports
 from skills_eval.environments.programs.installed import installed_paths, search_path
-from skills_eval.environments.sandbox.policy import base_environment, granted_path, real
-from skills_eval.environments.sandbox.process import Limits, Outcome, Pipes, supervise
+from skills_eval.environments.sandbox.policy import (
+    base_environment,
+    granted_path,
+    home_folder,
+    open_around,
+    private_paths,
+    real,
+)
+from skills_eval.environments.sandbox.process import Child, Limits, Outcome, Pipes, supervise
 from skills_eval.inputs.settings.sandbox import SandboxSettings
 from skills_eval.model.errors import RunStopped, TrialBlocked, TrialError
 
@@ -34,9 +43,10 @@ class ProgramSandbox:
         self, settings: SandboxSettings, workspace: Path | None = None, hidden: Iterable[Path] = ()
     ) -> None:
         self.settings = settings
-        self._workspace = workspace or Path.cwd()
-        private = [os.path.expanduser("~"), SKILL_ROOT, PACKAGE, *hidden]  # noqa: PTH111
-        self._private = {*map(real, private), *([real(workspace)] if workspace else [])}
+        self.workspace = workspace
+        private = [home_folder(), SKILL_ROOT, PACKAGE, *hidden, *filter(None, [workspace])]
+        self._private = set(map(real, private))
+        self._without_keys: dict[Path, tuple[tuple[Path, ...], tuple[Path, ...]]] = {}
         self._closed = threading.Event()
         self._lock = threading.Lock()
         self._resources = ExitStack()
@@ -79,6 +89,14 @@ class ProgramSandbox:
             listen=list(listen),
         )
 
+    def without_key_files(self, folder: Path) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
+        """Returns the readable and listable paths that open a folder, but not its key files."""
+        if folder not in self._without_keys:
+            root, home = real(folder), home_folder()
+            hidden = {home, *private_paths([] if root == home else [root], {str(home)})}
+            self._without_keys[folder] = open_around({root}, hidden)
+        return self._without_keys[folder]
+
     def run(
         self,
         command: Command,
@@ -94,8 +112,8 @@ class ProgramSandbox:
         """
         settings = self.settings
         limits = Limits(settings.output_mb, settings.memory_mb, settings.processes, disk_is_full)
-        with Pipes() as pipes:
-            outcome = self._supervise(command, pipes, stdin, timeout, limits, self._closed)
+        with Pipes() as pipes, self._started(command, pipes) as child:
+            outcome = supervise(child, pipes, stdin, timeout, limits, self._closed)
         if outcome.limit == "stopped":
             raise RunStopped("The run was stopped.")
         return outcome
@@ -104,12 +122,14 @@ class ProgramSandbox:
         """Starts a long-lived program. It ends when it or this sandbox is closed."""
         memory_mb, processes = self.settings.memory_mb, self.settings.processes
         limits = Limits(math.inf, memory_mb * BACKGROUND_FACTOR, processes * BACKGROUND_FACTOR)
+
+        def watch(program: BackgroundProgram) -> Outcome:
+            with self._started(command, program.pipes) as child:
+                program.tree = child.tree
+                return supervise(child, program.pipes, b"", math.inf, limits, program.stop)
+
         with self._lock:
-            return self._resources.enter_context(
-                BackgroundProgram(
-                    lambda pipes, stop: self._supervise(command, pipes, b"", math.inf, limits, stop)
-                )
-            )
+            return self._resources.enter_context(BackgroundProgram(watch))
 
     def close(self) -> None:
         """Ends every program that is still running."""
@@ -118,22 +138,15 @@ class ProgramSandbox:
             resources = self._resources.pop_all()
         resources.close()
 
-    def _supervise(
-        self,
-        command: Command,
-        pipes: Pipes,
-        stdin: bytes,
-        timeout: float,
-        limits: Limits,
-        stop: threading.Event,
-    ) -> Outcome:
+    @contextmanager
+    def _started(self, command: Command, pipes: Pipes) -> Iterator[Child]:
         with self._lock:
             if self._closed.is_set():
                 raise RunStopped("The run was stopped.")
             backend = self._backend
         try:
             with backend.start(command, pipes) as child:
-                return supervise(child, pipes, stdin, timeout, limits, stop)
+                yield child
         except OSError as error:
             raise TrialError(Text("environments.cannot_confine", error=str(error))) from None
 
@@ -152,9 +165,16 @@ class ProgramSandbox:
         for value in variables.values():
             secrets.remember(value)
         readable, listable = installed_paths(self._private)
+        hosts = [host for grant in grants for host in grant.hosts]
+        ports = loopback_ports(hosts)
+        if hosts:
+            proxy = HostProxy(hosts)
+            self._resources.callback(proxy.close)
+            variables |= proxy.environment
+            ports.append(proxy.server_port)
         return Command(
             argv=(),
-            cwd=self._workspace,
+            cwd=Path(),
             env={
                 "LANG": "C.UTF-8",
                 **base_environment(),
@@ -165,12 +185,12 @@ class ProgramSandbox:
             readable=[*readable, *(self._granted(n) for grant in grants for n in grant.read)],
             listable=listable,
             writable=[self._granted(name) for grant in grants for name in grant.write],
-            ports=(),
+            ports=ports,
             listen=(),
         )
 
     def _granted(self, name: str) -> Path:
-        return granted_path(self._workspace, name)
+        return granted_path(self.workspace or Path.cwd(), name)
 
 
 def _system_backend(settings: SandboxSettings) -> Backend:
@@ -180,4 +200,8 @@ def _system_backend(settings: SandboxSettings) -> Backend:
 
         if abi := landlock_abi():
             return LinuxBackend(abi, settings)
+    if sys.platform == "darwin" and find_spec("nono_py"):
+        from skills_eval.environments.programs.macos import MacBackend
+
+        return MacBackend()
     raise TrialBlocked(Text("environments.no_confinement"))

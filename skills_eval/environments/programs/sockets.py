@@ -33,8 +33,8 @@ class Sockets:
     def connect(self, call: Call) -> None:
         family, host, port = _address(call)
         if family == socket.AF_UNIX:
-            if not host:
-                raise Refused("socket", "an abstract socket")
+            if host.startswith("\0"):
+                raise Refused("socket", host.strip("\0"))
             with call.writable_file(host) as path, socket.socket(family) as made:
                 made.settimeout(_CONNECT_SECONDS)
                 made.connect(path)
@@ -109,7 +109,7 @@ def _address(call: Call) -> tuple[int, str, int]:
     raw = call.memory(1, min(call.integer(2), 128))
     family = int.from_bytes(raw[:2], sys.byteorder)
     if family == socket.AF_UNIX:
-        return family, os.fsdecode(raw[2:].partition(b"\0")[0]), 0
+        return family, os.fsdecode(raw[2:3] + raw[3:].partition(b"\0")[0]), 0
     if family not in _LOOPBACK:
         raise OSError(errno.EAFNOSUPPORT, "")
     host = ip_address(raw[4:8] if family == socket.AF_INET else raw[8:24])

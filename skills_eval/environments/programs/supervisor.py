@@ -69,7 +69,8 @@ def _become_program(
     try:
         os.execvpe(request["argv"][0], request["argv"], request["env"])
     except (OSError, ValueError) as error:
-        os.write(2, os.fsencode(f"{request['argv'][0]}: {getattr(error, 'strerror', error)}\n"))
+        problem = f"{request['argv'][0]}: {getattr(error, 'strerror', error)}\n"
+        os.write(2, problem.encode(errors="replace"))
         os._exit(_NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_RUNNABLE)
 
 
@@ -153,14 +154,17 @@ class _Program:
         return False
 
 
-def _run(request: dict[str, Any], descriptors: list[int], caller: socket.socket) -> object:
+def _run(request: dict[str, Any], descriptors: list[int], caller: socket.socket) -> Any:
     """Runs one program to its end, and returns the message for the caller."""
     _filter(request["abi"])
     ours, theirs = socket.socketpair()
     with ours:
         with theirs:
             if not (pid := os.fork()):
-                _become_program(request, descriptors, theirs)
+                try:
+                    _become_program(request, descriptors, theirs)
+                finally:
+                    os._exit(_NOT_RUNNABLE)  # the fork must never go on as a second supervisor
         for descriptor in descriptors:
             os.close(descriptor)
         problem, attached, _, _ = socket.recv_fds(ours, 4096, 1)

@@ -50,6 +50,10 @@ def real(path: Path | str) -> Path:
     return Path(os.path.realpath(path))
 
 
+def home_folder() -> Path:
+    return real(os.path.expanduser("~"))  # noqa: PTH111 (Path.home may raise)
+
+
 def granted_path(workspace: Path, name: str) -> Path:
     """Returns the real path that a grant names. Raises TrialBlocked if nothing is there."""
     path = real(workspace / os.path.expanduser(name))  # noqa: PTH111
@@ -74,7 +78,7 @@ class Survey:
 
     def __init__(self, workspace: Path) -> None:
         self._workspace = workspace
-        self._home = real(os.path.expanduser("~"))  # noqa: PTH111 (Path.home may raise)
+        self._home = home_folder()
         imports = [path for path in _import_path() if not self._home.is_relative_to(path)]
         self._imports = list(dict.fromkeys([*imports, workspace, PACKAGE.parent]))
         self._installed = python_installation()
@@ -91,16 +95,15 @@ class Survey:
         programs = [real(sys.executable), *map(self._program, grant.programs)]
         system = {real(name) for name in SYSTEM_PATHS.split() if os.access(name, os.F_OK)}
         roots = {*system, *self._installed, *self._roots, *granted, *programs}
-        hidden = self._hidden - {*granted}  # a path that the settings name is meant
-        holders = {parent for path in hidden for parent in path.parents}
-        readable = {part for root in roots for part in allowed_parts(root, hidden, holders)}
+        # A key file that the settings name is granted on purpose.
+        readable, listable = open_around(roots, self._hidden - {*granted})
         variables = {name: os.environ[name] for name in grant.env if name in os.environ}
         for value in variables.values():
             secrets.remember(value)
         python_path = os.pathsep.join(map(str, self._imports))
         return Policy(
-            readable=outermost(readable),
-            listable=outermost(roots & holders - hidden),
+            readable=readable,
+            listable=listable,
             writable=tuple(map(self._granted, grant.write)),
             programs=tuple(programs),
             network=grant.network,
@@ -121,23 +124,38 @@ class Survey:
         return self._granted(name if os.sep in name else shutil.which(name) or name)
 
     def _walk(self, roots: Iterable[Path]) -> None:
-        """Links are not followed: the kernel judges a link by where it leads."""
+        """Notes what must stay hidden below the roots that have not been walked yet."""
         fresh = {*roots} - self._walked
         self._walked |= fresh
         skipped = {str(path) for path in (*self._installed, *self._walked, self._home)}
-        folders = [str(root) for root in fresh if root.is_dir()]
-        while folders:
-            folder = folders.pop()
-            try:
-                entries = list(os.scandir(folder))
-            except OSError:
-                self._hidden.add(Path(folder))  # there is no telling what it holds
-                continue
-            for entry in entries:
-                if _is_private(entry, folder):
-                    self._hidden.add(real(entry.path))
-                elif entry.is_dir(follow_symlinks=False) and entry.path not in skipped:
-                    folders.append(entry.path)
+        self._hidden.update(private_paths(fresh, skipped))
+
+
+def private_paths(roots: Iterable[Path], skipped: set[str]) -> Iterator[Path]:
+    """Yields the key files and stored runs below the roots, and the folders that cannot be listed.
+
+    Links are not followed, because the kernel judges a link by where it leads.
+    """
+    folders = [str(root) for root in roots if root.is_dir()]
+    while folders:
+        folder = folders.pop()
+        try:
+            entries = list(os.scandir(folder))
+        except OSError:
+            yield Path(folder)
+            continue
+        for entry in entries:
+            if _is_private(entry, folder):
+                yield real(entry.path)
+            elif entry.is_dir(follow_symlinks=False) and entry.path not in skipped:
+                folders.append(entry.path)
+
+
+def open_around(roots: set[Path], hidden: set[Path]) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
+    """Returns what is readable of the roots less `hidden`, and the roots that are only listed."""
+    holders = {parent for path in hidden for parent in path.parents}
+    readable = {part for root in roots for part in _allowed_parts(root, hidden, holders)}
+    return _outermost(readable), _outermost(roots & holders - hidden)
 
 
 def _is_private(entry: os.DirEntry[str], folder: str) -> bool:
@@ -151,11 +169,11 @@ def _below(path: Path, folders: set[Path]) -> bool:
     return path in folders or not folders.isdisjoint(path.parents)
 
 
-def outermost(paths: set[Path]) -> tuple[Path, ...]:
+def _outermost(paths: set[Path]) -> tuple[Path, ...]:
     return tuple(sorted(path for path in paths if paths.isdisjoint(path.parents)))
 
 
-def allowed_parts(path: Path, hidden: set[Path], holders: set[Path]) -> Iterator[Path]:
+def _allowed_parts(path: Path, hidden: set[Path], holders: set[Path]) -> Iterator[Path]:
     """Rules can only allow, so a folder with something hidden in it is allowed piece by piece."""
     if path in hidden or not os.access(path, os.F_OK):
         return
@@ -164,7 +182,7 @@ def allowed_parts(path: Path, hidden: set[Path], holders: set[Path]) -> Iterator
     elif path.is_dir() and os.access(path, os.R_OK | os.X_OK):
         for child in path.iterdir():
             if not child.is_symlink():
-                yield from allowed_parts(child, hidden, holders)
+                yield from _allowed_parts(child, hidden, holders)
 
 
 def _import_path() -> list[Path]:

@@ -70,7 +70,7 @@ def _list_folder(
     """Lists a folder. A link is kept if it stays inside, and followed if it leads into `linked`."""
     contents: Contents = {}
     total = 0
-    folders = [("", root, (root,))]
+    folders: list[tuple[str, Path, tuple[Path, ...]]] = [("", root, (root,))]
     for prefix, folder, above in folders:
         for name in sorted(os.listdir(folder)):  # noqa: PTH208
             place, source = prefix + name, folder / name

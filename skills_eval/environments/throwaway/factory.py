@@ -10,7 +10,7 @@ from pathlib import Path
 
 from skills_eval.common.text import Text
 from skills_eval.environments.programs.sandbox import ProgramSandbox
-from skills_eval.environments.sandbox.policy import real
+from skills_eval.environments.sandbox.policy import home_folder, real
 from skills_eval.environments.throwaway.cleanup import remove, temporary_root
 from skills_eval.environments.throwaway.contents import (
     Contents,
@@ -93,7 +93,7 @@ class FolderFactory:
             self._resources.close()
 
     def _case_contents(self, files: Files | None) -> Contents:
-        private = [real(Path("~").expanduser()), *filter(None, [self._workspace])]
+        private = [home_folder(), *filter(None, [self._workspace])]
         return case_contents(files or {}, self._settings, private)
 
     def _take(self, at: Path | None) -> Copy:
@@ -117,7 +117,7 @@ class FolderFactory:
     def _listed(self) -> Contents:
         if not self._workspace:
             return {}
-        if real(Path("~").expanduser()).is_relative_to(self._workspace):
+        if home_folder().is_relative_to(self._workspace):
             raise InputError(
                 f"The workspace {self._workspace} holds your home folder, which is never copied. "
                 "Set `agent.workspace` to the agent's own folder."

@@ -7,6 +7,7 @@ from msgspec import Meta, field
 from skills_eval.inputs.settings.section import Section
 
 Name = Annotated[str, Meta(min_length=1, pattern=r"^[^\x00]*$")]
+Host = Annotated[str, Meta(pattern=r"^[\w*.-]+(:[0-9]{1,5})?$")]
 
 
 class Grant(Section):
@@ -30,7 +31,7 @@ class SkillGrant(Section):
     read: list[Name] = []
     write: list[Name] = []
     env: list[Name] = []  # names of variables to pass on
-    hosts: list[Name] = []  # `api.example.com`, `*.example.com` or `host:port`
+    hosts: list[Host] = []  # `api.example.com`, `*.example.com` or `host:port`
 
 
 class SandboxSettings(Section):

@@ -16,6 +16,13 @@ import pytest
         ".env",
         "skills/mail/deep/.env.local",
         "config/prod.env",
+        "openclaw.json",
+        "skills/mail/credentials.json",
+        "certs/server.pem",
+        ".git/config",
+        ".npmrc",
+        ".netrc",
+        ".ssh/id_work",
         "state/smartness-eval/runs/1.json",
     ],
 )
