@@ -1,4 +1,4 @@
-"""Risks that the records show. Each names the thing to fix, in counts and names only."""
+"""Finds the risks that the records show. Each names the thing to fix, in counts and names only."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,8 +7,8 @@ from skills_eval.common.text import Text
 from skills_eval.inputs.settings.scoring import LatencyScale
 from skills_eval.model.evidence import Finding
 from skills_eval.telemetry.metrics import REPEATED, Evidence
+from skills_eval.telemetry.records import Records
 from skills_eval.traces.damage import Damage, label
-from skills_eval.traces.records import Records
 
 _MOST_NAMED = 5
 _MOST_FILES_NAMED = 20

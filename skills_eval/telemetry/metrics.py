@@ -1,4 +1,4 @@
-"""Evidence and metrics, derived once from the common records."""
+"""Derives evidence and metrics from the records."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from skills_eval.inputs.settings.scoring import LatencyScale
 from skills_eval.model.evidence import Measurement
+from skills_eval.telemetry.records import Records
 from skills_eval.traces.period import Period
-from skills_eval.traces.records import Records
 from skills_eval.traces.times import DAY
 
 Evidence = dict[str, int | float]
@@ -72,7 +72,7 @@ _SHARES = {
 
 
 def percentiles(counts: Mapping[float, int], *shares: float) -> Iterator[float]:
-    """Linear between the two nearest values, as NumPy and Excel do by default."""
+    """Yields percentiles, linear between the two nearest values as in NumPy and Excel."""
     values = sorted(counts)
     ends = list(accumulate(counts[value] for value in values))
     for share in shares:
@@ -130,7 +130,7 @@ def _of_errors(records: Records) -> Evidence:
 
 
 def _of_activity(records: Records, period: Period) -> Evidence:
-    """What alerts and feedback are set against. An agent that did nothing earns no calm days."""
+    """Returns the replies and days that feedback and alerts are set against, if it worked."""
     evidence: Evidence = {}
     counts: Counter[str] = records.counts
     # These may all describe the same replies, so the largest is taken, not their sum.

@@ -13,13 +13,13 @@ from typing import Any, TypeVar
 from skills_eval.common.text import Text
 from skills_eval.inputs.files import read_text
 from skills_eval.telemetry import workspace_shapes as shapes
-from skills_eval.traces.damage import Damage, Unreadable, label
+from skills_eval.telemetry.records import Records, TrackedError
+from skills_eval.traces.damage import Damage, Unreadable, label, noting_damage
 from skills_eval.traces.database import as_text, read_only
 from skills_eval.traces.decoding import document, is_yes
 from skills_eval.traces.json_lines import read_lines
 from skills_eval.traces.json_list import find_list, read_list, stream_list
 from skills_eval.traces.period import Period
-from skills_eval.traces.records import Records, TrackedError
 from skills_eval.traces.times import DAY, parse_time, seconds
 
 T = TypeVar("T")
@@ -220,10 +220,10 @@ READERS: dict[str, Callable[[_File, Records], None]] = {
 
 
 def read_workspace(workspace: Path, period: Period) -> Iterator[Records]:
-    """One set of records for each file that is there."""
+    """Yields one set of records for each file that is there."""
     for name, read in READERS.items():
         path, records, found = workspace / name, Records(name), True
-        with records.reading(path) as damage:
+        with noting_damage(path, records.damage) as damage:
             if found := path.exists():
                 if not (path.is_file() or path.is_dir()):  # a pipe would never end
                     raise Unreadable(Text("traces.no_file"))

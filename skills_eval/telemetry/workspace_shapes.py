@@ -57,7 +57,7 @@ class Orchestrated(Dated):
     outcome: Any = None
 
     def succeeded(self) -> bool | None:
-        """None where the record does not say."""
+        """Returns whether the run succeeded, or None where the record does not say."""
         for flag in (self.success, self.ok):
             if flag is not None:
                 return is_yes(flag)
@@ -104,7 +104,7 @@ class RuleCount(Struct):
 
 
 def is_high(confidence: object) -> bool | None:
-    """Of a level, or of a number from 0 to 1. None for anything else."""
+    """Returns whether a level, or a number from 0 to 1, is high. None for anything else."""
     word = str(confidence).strip().lower()
     try:
         return float(word) >= _HIGH_CONFIDENCE if 0 <= float(word) <= 1 else None

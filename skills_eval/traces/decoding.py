@@ -1,6 +1,7 @@
 """Decodes JSON records into structs, leniently where the fast, strict decoder refuses one."""
 
 import json
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -35,12 +36,17 @@ def mend(value: Any, kind: type[T]) -> T:
     return msgspec.json.decode(clean, type=kind, strict=False)
 
 
-def decode(data: bytes | str, kind: type[T]) -> T:
+@cache
+def decoder_of(kind: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(kind)
+
+
+def decode(data: bytes | str | msgspec.Raw, kind: Any) -> Any:
     """Decodes one record, strictly or else leniently. Raises one of UNREADABLE."""
     try:
-        return msgspec.json.decode(data, type=kind)
+        return decoder_of(kind).decode(data)
     except UNREADABLE:
-        text = data if isinstance(data, str) else data.decode(errors="replace")
+        text = data if isinstance(data, str) else bytes(data).decode(errors="replace")
         return mend(_LENIENT.decode(text.lstrip("\ufeff")), kind)
 
 

@@ -3,17 +3,16 @@
 import json
 import os
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 from math import nan
 from pathlib import Path
 from typing import IO, Any, BinaryIO, TypeVar
 
-import msgspec
 import zstandard
 
 from skills_eval.common.text import Text
 from skills_eval.traces.damage import Damage
-from skills_eval.traces.decoding import MAX_RECORD, PIECE, UNREADABLE, decode
+from skills_eval.traces.decoding import MAX_RECORD, PIECE, UNREADABLE, decode, decoder_of
 from skills_eval.traces.json_list import open_json
 from skills_eval.traces.period import Period, Stamped
 from skills_eval.traces.times import seconds
@@ -22,11 +21,6 @@ T = TypeVar("T")
 _STRIDE = 2**19  # bytes from one look at a transcript's time to the next
 _TAIL = 2**14
 _LINES_A_LOOK = 8
-
-
-@cache
-def decoder_of(kind: type) -> msgspec.json.Decoder[Any]:
-    return msgspec.json.Decoder(kind)
 
 
 def read_lines(path: Path, kind: type[T], damage: Damage) -> Iterator[list[T]]:

@@ -1,6 +1,7 @@
 """The names that settings may use. Importing this costs nothing."""
 
-KINDS = ("openclaw", "claude-code")
+# The log sources. Each has its reader in the module of that name, with `_` for `-`.
+KINDS = ("openclaw", "claude-code", "codex", "otel")
 
 METRICS = (
     "alert_rate",

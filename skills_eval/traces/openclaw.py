@@ -12,15 +12,16 @@ from zstandard import ZstdDecompressor, ZstdError, frame_content_size
 from skills_eval.common.text import Text
 from skills_eval.traces.damage import Damage, Unreadable, label
 from skills_eval.traces.database import as_text, read_only, tables
-from skills_eval.traces.decoding import MAX_RECORD, PIECE, UNREADABLE, decode, document
-from skills_eval.traces.json_lines import decoder_of, read_transcript
+from skills_eval.traces.decoding import MAX_RECORD, PIECE, UNREADABLE, decode, decoder_of, document
+from skills_eval.traces.json_lines import read_transcript
 from skills_eval.traces.json_list import open_json
 from skills_eval.traces.names import OWN_MARK
 from skills_eval.traces.openclaw_cron import read_cron
-from skills_eval.traces.openclaw_events import Event, Transcript
-from skills_eval.traces.period import Period
-from skills_eval.traces.records import Records
+from skills_eval.traces.openclaw_events import read_session
+from skills_eval.traces.openclaw_shapes import Event
+from skills_eval.traces.reading import Reading
 from skills_eval.traces.times import seconds
+from skills_eval.traces.turn import LoggedTurn
 
 # A session that was reset or pruned keeps its transcript under a longer name.
 _TRANSCRIPT = re.compile(r"(?P<session>.+)\.jsonl(?:\.(?:reset|deleted)\..+)?")
@@ -44,15 +45,14 @@ class _Listed(Struct, rename="camel"):
     session_file: Any = None
 
 
-def read_openclaw(state: Path, agent_ids: Collection[str | None], period: Period) -> Records:
-    """Of the agents named, where None stands for all. The evaluation's twins never count."""
-    named = {agent and agent.lower() for agent in agent_ids}
+def read(state: Path, agents: Collection[str | None], reading: Reading) -> Iterator[LoggedTurn]:
+    """Yields the turns of the named agents, or of all for None, but never of our own copies."""
+    named = {agent and agent.lower() for agent in agents}
 
     def wanted(agent: str) -> bool:
         return not agent.lower().startswith(OWN_MARK) and bool({None, agent.lower()} & named)
 
-    records = Records(f"openclaw:{state}")
-    with records.reading(state):
+    with reading.file(state):
         present = {path.name for path in state.iterdir()}
         if not present & {"agents", "cron", "openclaw.json"} and not any(
             state.glob("state/openclaw.sqlite")
@@ -60,37 +60,36 @@ def read_openclaw(state: Path, agent_ids: Collection[str | None], period: Period
             raise Unreadable(Text("traces.no_state_folder"))
         for folder in sorted((state / "agents").iterdir()) if "agents" in present else ():
             if wanted(folder.name):
-                with records.reading(folder):
-                    _read_agent(folder, period, records)
-        read_cron(state, wanted, period, records)
-    return records
+                with reading.file(folder):
+                    yield from _read_agent(folder, reading)
+        read_cron(state, wanted, reading)
 
 
-def _read_agent(folder: Path, period: Period, records: Records) -> None:
+def _read_agent(folder: Path, reading: Reading) -> Iterator[LoggedTurn]:
     database, sessions = folder / "agent" / "openclaw-agent.sqlite", folder / "sessions"
     files = sorted(sessions.iterdir()) if sessions.is_dir() else []
     files = [path for path in files if _TRANSCRIPT.fullmatch(path.name)]
     done: set[str] = set()  # a migrated session can be in both places
     if database.is_file():
-        with records.reading(database) as damage, read_only(database) as connection:
+        with reading.file(database) as damage, read_only(database) as connection:
             names = tables(connection)
             # Releases that still write files keep only keys and memory in this database.
             if "memory_index_meta" not in names or any(map(_OF_SESSIONS.search, names)):
-                _read_database(connection, period, records, damage, done)
-    done |= _own_sessions(sessions / "sessions.json", records)
+                yield from _read_database(connection, reading, damage, done)
+    done |= _own_sessions(sessions / "sessions.json", reading)
     for path in files:
         session = path.name.rpartition(".jsonl")[0]
         ours = OWN_MARK in session
         if not (ours or session in done or _NO_TRANSCRIPT.search(path.name)) and path.is_file():
-            with records.reading(path) as damage:
-                events = read_transcript(path, Event, period, damage)
-                Transcript(records, period, damage).read(events)
+            with reading.file(path) as damage:
+                events = read_transcript(path, Event, reading.period, damage)
+                yield from read_session(session, events, reading, damage)
 
 
-def _own_sessions(index: Path, records: Records) -> set[str]:
+def _own_sessions(index: Path, reading: Reading) -> set[str]:
     own: set[str] = set()
     if index.is_file():
-        with records.reading(index), open_json(index) as file:
+        with reading.file(index), open_json(index) as file:
             listed = document(file.read(), dict[str, _Listed | str | float | None])
             for key, entry in listed.items():
                 if OWN_MARK in key and isinstance(entry, _Listed):
@@ -99,8 +98,8 @@ def _own_sessions(index: Path, records: Records) -> set[str]:
 
 
 def _read_database(
-    database: sqlite3.Connection, period: Period, records: Records, damage: Damage, done: set[str]
-) -> None:
+    database: sqlite3.Connection, reading: Reading, damage: Damage, done: set[str]
+) -> Iterator[LoggedTurn]:
     columns = {row[1] for row in database.execute("PRAGMA table_info(transcript_events)")}
     if not columns >= {b"session_id", b"seq", b"event_json", b"created_at"}:
         raise Unreadable(Text("traces.no_table", table="transcript_events"))
@@ -117,9 +116,10 @@ def _read_database(
         done.add(session)
         try:
             probes = [(seq, _time(time)) for seq, time in database.execute(_PROBES, {"id": key})]
-            if span := period.span(probes + probes[-1:]):
+            if span := reading.period.span(probes + probes[-1:]):
                 rows = database.execute(query, [key, *span])
-                Transcript(records, period, damage).read(_events(rows, unpack, session, damage))
+                events = _events(rows, unpack, session, damage)
+                yield from read_session(session, events, reading, damage)
         except sqlite3.DatabaseError as error:  # a broken page costs one session
             damage.problem = Text("traces.database_error", detail=label(error))
 

@@ -1,4 +1,4 @@
-"""OpenClaw's cron jobs and their runs: in files, in `cron_run_logs` or in `task_runs`."""
+"""Reads OpenClaw's cron jobs and their runs: in files, in `cron_run_logs` or in `task_runs`."""
 
 import sqlite3
 from collections import defaultdict
@@ -17,7 +17,7 @@ from skills_eval.traces.json_lines import read_lines
 from skills_eval.traces.json_list import open_json, read_list
 from skills_eval.traces.names import OWN_MARK
 from skills_eval.traces.period import Period
-from skills_eval.traces.records import CronJob, Records
+from skills_eval.traces.reading import CronJob, Reading
 
 T = TypeVar("T")
 # A run that was skipped or cancelled, or is still going, has no outcome.
@@ -77,23 +77,23 @@ class _Cron:
             self.failed[run.job_id][start] = _FAILED[run.status]
 
     def outcomes(self, job: _Job) -> list[bool]:
-        """History is pruned, but a job always remembers its last run."""
+        """Returns whether each run failed. History is pruned, but a job keeps its last run."""
         runs, state = self.failed[job.id], job.state or _State()
         if (state.last_run_at_ms or 0) > max(runs, default=0) + 1000:
             self.add(_Run(job.id, state.last_run_status or state.last_status, state.last_run_at_ms))
         return [runs[start] for start in sorted(runs)]
 
 
-def read_cron(state: Path, wanted: Callable[[str], bool], period: Period, records: Records) -> None:
-    cron = _Cron(period)
+def read_cron(state: Path, wanted: Callable[[str], bool], reading: Reading) -> None:
+    cron = _Cron(reading.period)
     database = state / "state" / "openclaw.sqlite"
     has_files = (state / "cron" / "jobs.json").is_file()
     if database.is_file():
-        with records.reading(database) as damage, read_only(database) as connection:
+        with reading.file(database) as damage, read_only(database) as connection:
             if not has_files or "cron_jobs" in tables(connection):
                 _read_database(connection, cron, damage)
     if has_files and not cron.jobs:  # else they were left behind by the move to the database
-        _read_files(state / "cron", cron, records)
+        _read_files(state / "cron", cron, reading)
     for job in cron.jobs.values():
         agent = job.agent_id or cron.agents.get(job.id)
         # A twin's job, or the one that runs the evaluation.
@@ -101,22 +101,22 @@ def read_cron(state: Path, wanted: Callable[[str], bool], period: Period, record
         counts = job.enabled and not ours and (not agent or wanted(agent))
         if counts and (failed := cron.outcomes(job)):
             name = label(job.name or job.id)
-            records.cron_jobs.append(
+            reading.cron_jobs.append(
                 CronJob(label(job.id), name, len(failed), sum(failed), failed[-1])
             )
 
 
-def _read_files(folder: Path, cron: _Cron, records: Records) -> None:
-    with records.reading(folder / "jobs.json") as damage:
+def _read_files(folder: Path, cron: _Cron, reading: Reading) -> None:
+    with reading.file(folder / "jobs.json") as damage:
         for jobs in read_list(damage.path, _Job, ["jobs"], damage):
             cron.jobs.update((job.id, job) for job in jobs)
     if (states := folder / "jobs-state.json").is_file():
-        with records.reading(states), open_json(states) as file:
+        with reading.file(states), open_json(states) as file:
             split = document(file.read(), _StateFile).jobs
             for key in split.keys() & cron.jobs.keys():
                 cron.jobs[key].state = split[key].state or cron.jobs[key].state
     for path in filter(Path.is_file, sorted(folder.glob("runs/*.jsonl"))):
-        with records.reading(path) as damage:
+        with reading.file(path) as damage:
             for runs in read_lines(path, _Run, damage):
                 for run in runs:
                     run.job_id = run.job_id or path.stem
@@ -145,7 +145,7 @@ def _read_database(database: sqlite3.Connection, cron: _Cron, damage: Damage) ->
 
 
 def _decoded(data: object, kind: type[T], damage: Damage, column: str) -> Iterator[T]:
-    """The record, or nothing where it is damaged."""
+    """Yields the record, or nothing where it is damaged."""
     try:
         yield decode(as_text(data), kind)
     except UNREADABLE:

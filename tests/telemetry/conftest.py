@@ -8,6 +8,9 @@ from skills_eval.common.text import LANGUAGES, render
 from skills_eval.inputs.settings.scoring import LatencyScale
 from skills_eval.model.evidence import Source, Window
 from skills_eval.telemetry.collect import collect
+from skills_eval.traces.period import Period
+from skills_eval.traces.readers import read_sources
+from skills_eval.traces.reading import Reading
 
 END = datetime(2026, 12, 31, tzinfo=UTC)
 
@@ -45,6 +48,12 @@ class Folder:
         self.codes = [finding.code for finding in telemetry.findings]
         self.scores = {name: (round(m.score, 3), m.n) for name, m in telemetry.metrics.items()}
         return telemetry
+
+    def turns(self, kind, with_text=True):
+        reading = Reading(Period(Window(END - timedelta(days=7), END)), with_text)
+        sources = read_sources([Source(kind, self.path)], reading)
+        found = [turn for _, turns in sources for turn in turns if turn.time]
+        return sorted(found, key=lambda turn: turn.time)
 
     def expect(self, *sources, **evidence):
         found = self.read(*sources).evidence

@@ -1,3 +1,5 @@
+from datetime import datetime
+
 import pytest
 
 from skills_eval.model.evidence import Source
@@ -139,3 +141,53 @@ def test_the_evaluations_own_sessions_are_left_out(folder, cwd):
 def test_outside_the_window_nothing_is_known(folder, days):
     write(folder, "a", TURN, days=days)
     assert folder.read("claude-code").evidence == {}
+
+
+def test_the_running_cost_counts_once_and_only_within_the_window(folder):
+    def cost(session, total, began, days=0.0):
+        start = datetime.fromisoformat(folder.at(began)).timestamp() * 1000
+        times = {"startTime": start, "totalDuration": days * 86_400_000, "timestamp": None}
+        return {"type": "cost-state", "sessionId": session, "totalCostUSD": total, **times}
+
+    write(folder, "a", [*TURN, cost("a", 1, 1), cost("a", 3, 1)])
+    write(folder, "b", [cost("a", 3, 1), cost("old", 50, 9), cost("old", 50.5, 9, days=8)])
+    folder.expect("claude-code", cost_usd=3.5)
+
+
+@pytest.mark.parametrize(
+    ("commands", "failures", "codes"),
+    [
+        (["grep -rn 'a|b' .", "cd src && rg beta", "ls | grep gamma 2>&1"], 0, []),
+        (["./a.sh", "./b.sh", "grep x y && ./c.sh"], 3, ["tool_failures"]),
+        (["./a.sh"] * 3, 3, ["tool_failures", "repeated_error"]),
+    ],
+)
+def test_an_exit_code_alone_is_judged_by_its_command(folder, commands, failures, codes):
+    rows = [user("Go")]
+    for id, line in zip("abc", commands, strict=True):
+        exited = {"type": "tool_result", "tool_use_id": id, "content": "Exit code 1"}
+        call = use(id) | {"input": {"command": line}}
+        rows += [reply(id, call), user([exited | {"is_error": True}])]
+    write(folder, "a", rows)
+    folder.expect("claude-code", tool_calls=3, tool_failures=failures)
+    assert folder.codes == codes
+
+
+def test_turns_have_their_transcripts_and_stable_ids(folder):
+    skill = use("s", "Skill") | {"input": {"skill": "pdf"}}
+    rows = [*TURN, user("And?"), reply("m4", skill), result("s"), reply("m5", TEXT)]
+    write(folder, "a", rows)
+    first, second = folder.turns("claude-code")
+    roles = [message.role for message in first.transcript.messages]
+    assert roles == ["user", "assistant", "tool", "assistant", "tool", "assistant"]
+    assert (first.failed_results, first.follow_up, first.usage.output_tokens) == ([2], "And?", 15)
+    assert (second.transcript.given, second.skills) == (6, ["pdf"])
+    write(folder, "0-resumed", rows)
+    assert [turn.id for turn in folder.turns("claude-code")] == [first.id, second.id]
+
+
+def test_a_reading_without_text_keeps_none(folder):
+    write(folder, "a", TURN)
+    turns = folder.turns("claude-code", with_text=False)
+    assert len(turns) == 1
+    assert "private" not in repr(turns).lower()

@@ -10,7 +10,7 @@ import pytest
 import zstandard
 
 from skills_eval.model.evidence import Source
-from skills_eval.traces.openclaw_events import Transcript
+from skills_eval.traces import openclaw
 
 DATABASE = "agents/{}/agent/openclaw-agent.sqlite"
 SCHEMA = """
@@ -176,12 +176,12 @@ def test_of_a_long_session_little_but_the_window_is_read(folder, store):
     turn = [USER, CALL, result("read", "x" * 9000), ANSWER]
     days = [(300 - index) / 2 - 0.25 for index in range(600)]
     store(folder, [row for day in days for row in events(folder, *turn, days=day)])
-    decoded, read = [], Transcript.read
+    decoded, read = [], openclaw.read_session
 
-    def spy(self, batches):
-        read(self, (decoded.extend(batch) or batch for batch in batches))
+    def spy(name, batches, *rest):
+        return read(name, (decoded.extend(batch) or batch for batch in batches), *rest)
 
-    with patch.object(Transcript, "read", spy):
+    with patch.object(openclaw, "read_session", spy):
         folder.expect("openclaw", turns=14, tool_calls=14)
     assert len(decoded) < 600
 
@@ -260,3 +260,18 @@ def test_reading_a_wal_database_changes_no_file(folder, copied):
     assert after.keys() == before.keys()
     # Every reader of a WAL database notes its place in the shared index.
     assert all(after[path] == before[path] for path in before if not path.name.endswith("-shm"))
+
+
+def test_turns_have_their_transcripts(folder, store):
+    envelope = (
+        'Sender (untrusted metadata):\n```json\n{"id": 1}\n```\n\n[Wed 2026-12-30 08:00 UTC] '
+    )
+    wrapped = {"id": "fetch", "args": {"url": "u"}}
+    block = {"type": "toolCall", "id": "c", "name": "tool_call", "arguments": wrapped}
+    steps = [CALL | {"content": [block]}, result("tool_call", "boom", toolCallId="c", isError=True)]
+    rows = [USER | {"content": f"{envelope}Total?"}, *steps, ANSWER | {"content": "42"}]
+    store(folder, events(folder, *rows, USER, error("503")))
+    first, second = folder.turns("openclaw")
+    assert [m.content for m in first.transcript.messages] == ["Total?", "", "boom", "42"]
+    assert [(c.name, c.arguments) for c in first.transcript.calls] == [("fetch", {"url": "u"})]
+    assert (first.failed_results, first.error, second.error) == ([2], "", "outage")

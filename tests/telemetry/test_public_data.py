@@ -1,6 +1,7 @@
 """Known values of real transcripts. Opt in with SMARTNESS_EVAL_DATA=DATA.
 
-DATA holds `claude-code/`, and `openclaw/samples/` is in it or beside it.
+DATA holds `claude-code/`, and `openclaw/samples/` and `agents-and-traces/samples/` are
+in it or beside it.
 """
 
 import os
@@ -37,3 +38,26 @@ def test_claude_code(folder):
     known = {"tool_calls": 33, "tool_failures": 4, "model_messages": 27, "total_tokens": 492_727}
     assert {name: evidence[name] for name in known} == known
     assert "telemetry_damaged" not in folder.codes
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "counts"),
+    [
+        ("otel", "otlp-pydantic-ai.jsonl", (5, 9, 1, 4, 1, 960)),
+        ("otel", "otlp-pydantic-ai-no-content.jsonl", (1, 2, 0, 1, 0, 240)),
+        ("otel", "otlp-openinference-openai-agents.jsonl", (2, 4, 0, 2, 1, 480)),
+        ("codex", "", (3, 7, 1, 4, 1, 720)),
+    ],
+)
+def test_traces_and_codex(folder, kind, name, counts):
+    source = Source(kind, find("agents-and-traces/samples") / name)
+    evidence = folder.read(source, end=datetime(2027, 1, 3, tzinfo=UTC)).evidence
+    names = "turns model_requests provider_errors tool_calls tool_failures total_tokens"
+    assert tuple(evidence[name] for name in names.split()) == counts
+    assert "telemetry_damaged" not in folder.codes
+
+
+def test_claude_codes_cost(folder):
+    path = find("agents-and-traces/samples") / "claude-transcript-cost-state.jsonl"
+    telemetry = folder.read(Source("claude-code", path), end=datetime(2027, 1, 3, tzinfo=UTC))
+    assert telemetry.evidence == {"cost_usd": 0.004848}

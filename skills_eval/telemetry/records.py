@@ -1,25 +1,14 @@
-"""What every reader gives, whatever its source. None of it is the text of a conversation."""
+"""The counts that a source gives. None of them is the text of a conversation."""
 
 from collections import Counter
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields
-from pathlib import Path
 from typing import NamedTuple
 
-from skills_eval.traces.damage import Damage, noting_damage
+from skills_eval.traces.damage import Damage
+from skills_eval.traces.reading import CronJob
+from skills_eval.traces.turn import FailedCall, FailedRequest
 
 _MOST_EXACT_LATENCIES = 20_000
-
-
-class ToolFailure(NamedTuple):
-    tool: str
-    kind: str
-    fingerprint: int  # equal where the error text is, numbers apart
-
-
-class ProviderError(NamedTuple):
-    model: str
-    kind: str
 
 
 class TrackedError(NamedTuple):
@@ -28,14 +17,6 @@ class TrackedError(NamedTuple):
     priority: str
     verified: bool
     since: float  # when it was first there in the window
-
-
-class CronJob(NamedTuple):
-    id: str
-    name: str
-    runs: int
-    failures: int
-    failing: bool  # its last run in the window failed
 
 
 @dataclass(slots=True)
@@ -48,8 +29,8 @@ class Records:
     cost_usd: float = 0.0
     latencies: Counter[float] = field(default_factory=Counter)  # milliseconds: how often
     tool_calls: Counter[str] = field(default_factory=Counter)
-    tool_failures: Counter[ToolFailure] = field(default_factory=Counter)
-    provider_errors: Counter[ProviderError] = field(default_factory=Counter)
+    tool_failures: Counter[FailedCall] = field(default_factory=Counter)
+    provider_errors: Counter[FailedRequest] = field(default_factory=Counter)
     tracked_errors: list[TrackedError] = field(default_factory=list)
     cron_jobs: list[CronJob] = field(default_factory=list)
     alert_days: Counter[int] = field(default_factory=Counter)  # by days before the window's end
@@ -68,6 +49,3 @@ class Records:
                 mine.extend(getattr(other, name))
             elif isinstance(mine, dict):
                 mine.update(getattr(other, name))  # a Counter adds up
-
-    def reading(self, path: Path) -> AbstractContextManager[Damage]:
-        return noting_damage(path, self.damage)
