@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from skills_eval.agents import http
+from skills_eval.agents import retries
 from skills_eval.cli.main import main
 
 ROOT = Path(__file__).parent.parent
@@ -29,7 +29,8 @@ def pytest_configure():
 def _own_environment(monkeypatch, tmp_path_factory):
     """No test may find the developer's own OpenClaw, keys or endpoints."""
     for name in list(os.environ):
-        if name.startswith(("OPENCLAW_", "OPENAI_", "ANTHROPIC_", "DEEPSEEK_")):
+        named = name.startswith(("OPENCLAW_", "OPENAI_", "ANTHROPIC_", "DEEPSEEK_", "LANGSMITH_"))
+        if named or name in ("LANGCHAIN_TRACING", "LANGCHAIN_TRACING_V2"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
 
@@ -115,7 +116,7 @@ def chat_server():
 
 @pytest.fixture
 def quick_retries(monkeypatch):
-    monkeypatch.setattr(http.random, "uniform", lambda *_: 0.001)
+    monkeypatch.setattr(retries.random, "uniform", lambda *_: 0.001)
 
 
 @dataclass

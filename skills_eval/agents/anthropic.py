@@ -3,15 +3,17 @@
 from pathlib import Path
 from typing import Any, Literal
 
+from skills_eval.agents.bodies import unfinished
 from skills_eval.agents.chat_api import ChatApiAgent, Provider
 from skills_eval.inputs.settings.agent import AgentSettings
 from skills_eval.inputs.settings.model import Settings
 from skills_eval.model.agent import Agent, Reply, Request
-from skills_eval.model.message_formats import read_messages
+from skills_eval.model.message_formats import read_arguments, read_messages
 from skills_eval.model.transcript import Message, Usage
 
 DEFAULT_MAX_TOKENS = 8192  # the API requires a limit; `parameters.max_tokens` replaces it
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_STREAMED_FIELDS = {"text", "thinking", "signature", "partial_json"}
 _CUT_SHORT: dict[str, Literal["truncated", "filtered"]] = {
     "max_tokens": "truncated",
     "model_context_window_exceeded": "truncated",
@@ -52,7 +54,7 @@ class AnthropicAgent(ChatApiAgent):
         return body
 
     def _turns(self, request: Request) -> list[dict[str, Any]]:
-        """Roles alternate, so the results of parallel calls go back in one user turn."""
+        """Returns turns whose roles alternate, with the results of parallel calls in one."""
         turns: list[dict[str, Any]] = []
         for index, message in enumerate(request.messages):
             sent = self.as_sent(request, index)
@@ -74,6 +76,30 @@ class AnthropicAgent(ChatApiAgent):
         cut_short = _CUT_SHORT.get(response.get("stop_reason", ""))
         return raw, Reply(read_messages([raw]), usage, cut_short or "")
 
+    def merge(self, events: list[dict[str, Any]], done: bool) -> dict[str, Any]:
+        response: dict[str, Any] = {}
+        blocks: dict[int, dict[str, Any]] = {}
+        pieces: dict[tuple[int, str], list[str]] = {}
+        for event in events:
+            if event["type"] == "message_start":
+                response = event["message"]
+            elif event["type"] == "content_block_start":
+                blocks[event["index"]] = event["content_block"]
+            elif event["type"] == "content_block_delta":
+                for name in event["delta"].keys() & _STREAMED_FIELDS:
+                    pieces.setdefault((event["index"], name), []).append(event["delta"][name])
+            elif event["type"] == "message_delta":
+                counts = {name: n for name, n in event.get("usage", {}).items() if n is not None}
+                response |= event["delta"] | {"usage": response.get("usage", {}) | counts}
+        if not response.get("stop_reason"):
+            raise unfinished()
+        for (index, name), texts in pieces.items():
+            text = "".join(texts)
+            blocks[index] |= (
+                {"input": read_arguments(text)} if name == "partial_json" else {name: text}
+            )
+        return response | {"content": list(blocks.values())}
+
 
 def create(model: str, own: AgentSettings, settings: Settings, workspace: Path) -> Agent:
-    return AnthropicAgent(model, own)
+    return AnthropicAgent(model, own, settings.lang)

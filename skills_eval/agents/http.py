@@ -1,21 +1,19 @@
-"""The one HTTP layer: retries, deadlines, size limits, and whose fault a failure is."""
+"""The one HTTP layer: deadlines, size limits, retries, and whose fault a failure is."""
 
-import json
-import random
 import re
 import time
-from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
 import orjson
-import requests
 import urllib3.exceptions as transport
-from requests.adapters import HTTPAdapter
-from urllib3 import BaseHTTPResponse, HTTPConnectionPool, Retry, Timeout
+from urllib3 import BaseHTTPResponse, HTTPHeaderDict, Retry, Timeout, make_headers
 
+from skills_eval.agents.bodies import read_object
+from skills_eval.agents.connections import Deadline, basic_credentials, open_pool
+from skills_eval.agents.provider_errors import ProviderError
+from skills_eval.agents.retries import MAX_WAIT_SECONDS, TransientError, retry
 from skills_eval.common.secrets import remember
 from skills_eval.common.text import Text, clip
 from skills_eval.model.agent import Request
@@ -27,66 +25,37 @@ from skills_eval.model.errors import (
     TrialError,
 )
 
+T = TypeVar("T")
+
 MAX_REPLY_MB = 16
-MAX_ATTEMPTS = 10
-MAX_WAIT_SECONDS = 90  # in all, for one call
+MAX_STREAM_MB = 128  # each few characters of a stream come in an event of their own
 CONNECT_SECONDS = 10
 OUTAGE_AFTER = 8  # calls in a row that used up their retries
+MAX_UNKNOWN_ERRORS = 3  # inside a 200, for one call to an endpoint that has answered none
 
+SECRET_NAME = re.compile(r"key|token|secret|sig|code|auth|cookie", re.I)
 _NEVER_CONNECTED = (transport.ConnectTimeoutError, transport.SSLError, transport.ProxyError)
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
-_KEY_NAME = re.compile(r"key|token|secret|sig|code", re.I)
-_NO_QUOTA = re.compile(
-    r"insufficient[_ ](quota|balance)|credit balance|billing_hard_limit|余额不足|欠费", re.I
-)
 
 
 class Rejected(RequestRejected):
     """The endpoint understood the request and will not serve it, so a retry is of no use."""
 
-    def __init__(self, status: int, body: str) -> None:
-        super().__init__(f"HTTP {status}: {_explanation(body)}")
-        self.status = status
-        self.body = body
+    def __init__(self, error: ProviderError) -> None:
+        super().__init__(str(error))
+        self.error = error
 
 
-@dataclass
-class _Transient(Exception):
-    problem: str
-    rate_limited: bool = False
-    retry_after: float = 0.0
+class AccessDenied(AgentUnavailable):
+    """A 403 or 404. It stops the run, unless the caller finds that other requests are served."""
 
-
-def _explanation(body: str) -> str:
-    try:
-        body = str(orjson.loads(body)["error"]["message"])
-    except (orjson.JSONDecodeError, KeyError, TypeError):
-        body = body or "no explanation"
-    return clip(body, 300)
-
-
-def _parsed(content: bytearray) -> object:
-    with suppress(orjson.JSONDecodeError):
-        return orjson.loads(content)
-    # A reply that was cut in the middle of a character is still the agent's reply.
-    with suppress(ValueError, RecursionError):
-        mended = json.dumps(json.loads(content.decode(errors="replace")), ensure_ascii=False)
-        return orjson.loads(mended.encode(errors="replace"))
-    return None
-
-
-def _retry_after(header: str | None) -> float:
-    try:
-        return float(header or 0)
-    except ValueError:
-        try:
-            return Retry().parse_retry_after(header or "")
-        except transport.InvalidHeader:
-            return 0.0
+    def __init__(self, message: str, error: ProviderError) -> None:
+        super().__init__(message)
+        self.error = error
 
 
 def public_address(url: str) -> str:
-    """The URL without the places where a key can hide. Raises InputError for a bad one."""
+    """Returns the URL without the parts that can hold a key. Raises InputError for a bad one."""
     try:
         parts = urlsplit(url)
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -94,11 +63,10 @@ def public_address(url: str) -> str:
         valid = False
     if not valid:
         raise InputError("The base URL is not valid. Write it like http://localhost:11434/v1")
-    for secret in (
-        parts.password or "",
-        *(v for k, v in parse_qsl(parts.query) if _KEY_NAME.search(k)),
-    ):
-        remember(secret)
+    remember(parts.password or "")
+    for name, value in parse_qsl(parts.query):
+        if SECRET_NAME.search(name):
+            remember(value)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
@@ -106,131 +74,165 @@ def is_local(url: str) -> bool:
     return bool(_LOOPBACK.fullmatch(urlsplit(url).hostname or ""))
 
 
+def _retry_after(headers: Mapping[str, str]) -> float:
+    try:
+        return float(headers.get("Retry-After") or float(headers.get("Retry-After-Ms", 0)) / 1000)
+    except ValueError:
+        try:
+            return Retry().parse_retry_after(headers.get("Retry-After", ""))
+        except transport.InvalidHeader:
+            return 0.0
+
+
+def _read_body(response: BaseHTTPResponse) -> bytes:
+    streamed = "event-stream" in response.headers.get("Content-Type", "")
+    limit = MAX_STREAM_MB if streamed else MAX_REPLY_MB
+    content = bytearray()
+    while chunk := response.read1(2**16, decode_content=True):
+        content += chunk
+        if len(content) > limit * 2**20:
+            raise TrialError(Text("agents.reply_too_large", limit=limit))
+    return bytes(content)
+
+
 class Endpoint:
-    """One URL that takes and returns JSON. Redirects, which carry the key, are not followed."""
+    """One URL that takes JSON. Redirects, which would carry the key along, are not followed."""
 
     def __init__(self, url: str, headers: Mapping[str, str], key_remedy: str) -> None:
         self.address = public_address(url)
+        self.answers = 0
         self._key_remedy = key_remedy
-        # requests settles the proxy, certificates and headers once. Sending through it would
-        # settle them again on each call, so calls go straight to its pool of connections.
-        headers = {"Content-Type": "application/json", "User-Agent": "smartness-eval", **headers}
-        environment = requests.Session().merge_environment_settings(url, {}, None, None, None)
-        verify = environment["verify"] or True
-        proxies = {} if is_local(url) else environment["proxies"]
-        adapter = HTTPAdapter(pool_maxsize=512)
+        merged = HTTPHeaderDict({"Content-Type": "application/json"})
+        merged.update(make_headers(user_agent="smartness-eval"))
+        merged.update(headers)
+        merged.update(make_headers(basic_auth=basic_credentials(url)))
+        self._headers = dict(merged)
         try:
-            prepared = requests.Request("POST", url, headers=headers).prepare()
-            pool = adapter.get_connection_with_tls_context(prepared, verify, proxies)
-            adapter.cert_verify(pool, url, verify, None)  # type: ignore[no-untyped-call]
+            self._pool, self._target = open_pool(url, direct=is_local(url))
         except (OSError, ValueError) as error:
-            remedy = "Check the address, the key, and any proxy or certificate variables."
+            remedy = "Check the address, and any proxy or certificate variables."
             raise InputError(f"Cannot call {self.address} ({clip(str(error))}). {remedy}") from None
-        assert isinstance(pool, HTTPConnectionPool)
-        self._pool = pool
-        self._target = adapter.request_url(prepared, proxies)
-        self._headers = {k: str(v) for k, v in prepared.headers.items() if k != "Content-Length"}
         self._ever_reached = False
         self._exhausted_in_a_row = 0
 
     def post(
         self, body: object, request: Request, headers: Mapping[str, str] | None = None
     ) -> tuple[dict[str, Any], float]:
-        """The reply, and the milliseconds that the successful attempt took."""
+        """Returns the JSON object that answers `body`, and the milliseconds that it took."""
+        return self.send(body, request, read_object, headers)
+
+    def send(
+        self,
+        body: object,
+        request: Request,
+        read: Callable[[bytes, str], T],
+        headers: Mapping[str, str] | None = None,
+    ) -> tuple[T, float]:
+        """Returns `read(content, content_type)`, and the milliseconds of the successful attempt.
+
+        `read` raises ProviderError for an answer that reports a failure.
+        """
         content = orjson.dumps(body)
         all_headers = {**self._headers, **(headers or {}), "Content-Length": str(len(content))}
-        waited = 0.0
-        for attempt in range(MAX_ATTEMPTS):
+        unknown_errors = 0
+
+        def attempt() -> tuple[T, float]:
+            nonlocal unknown_errors
             started = time.monotonic()
             try:
-                reply = self._attempt(content, all_headers, request.timeout)
-            except _Transient as failure:
-                last = failure
-            else:
-                self._exhausted_in_a_row = 0
-                return reply, (time.monotonic() - started) * 1000
-            first, longest = (0.25, 20) if last.rate_limited else (0.05, 3)
-            pause = max(last.retry_after, min(first * 2**attempt, longest) * random.uniform(0.7, 1))
-            # A gateway can spend a minute on retries of its own: only the first such wait is free.
-            waited += pause + (time.monotonic() - started if attempt else 0)
-            if waited > MAX_WAIT_SECONDS or attempt == MAX_ATTEMPTS - 1:
-                break
-            request.allowance.wait(pause)
-            request.allowance.spend()
-        raise self._given_up(last)
+                answer = read(*self._exchange(content, all_headers, request.timeout))
+            except ProviderError as error:
+                unknown_errors += error.status == 200
+                if unknown_errors >= MAX_UNKNOWN_ERRORS and not self.answers:
+                    raise Rejected(error) from None
+                raise self._classify(error) from None
+            self.answers += 1
+            self._exhausted_in_a_row = 0
+            return answer, (time.monotonic() - started) * 1000
+
+        try:
+            return attempt()
+        except TransientError as failure:
+            return self._retry(attempt, failure, request)
 
     def close(self) -> None:
         self._pool.close()
 
-    def _given_up(self, last: _Transient) -> Exception:
-        if last.retry_after > MAX_WAIT_SECONDS:
-            wait = f"{last.retry_after:.0f} s"
-            return AgentUnavailable(f"{self.address} asks for a wait of {wait} ({last.problem}).")
+    def _retry(self, attempt: Callable[[], T], failure: TransientError, request: Request) -> T:
+        """Retries a call. Under a rate limit it waits for as long as other calls get through."""
+        while True:
+            answers = self.answers
+            try:
+                return retry(attempt, failure, request.allowance)
+            except TransientError as last:
+                failure = last
+            if failure.retry_after > MAX_WAIT_SECONDS:
+                wait = f"{failure.retry_after:.0f} s"
+                raise AgentUnavailable(f"{self.address} asks for a wait of {wait} ({failure}).")
+            if not failure.rate_limited or self.answers == answers:
+                break
         self._exhausted_in_a_row += 1
         if self._exhausted_in_a_row >= OUTAGE_AFTER:
-            return AgentUnavailable(f"{self.address} keeps failing ({last.problem}). Check it.")
-        return TrialError(Text("agents.outage", address=self.address, problem=last.problem))
+            raise AgentUnavailable(f"{self.address} keeps failing ({failure}). Check it.")
+        raise TrialError(Text("agents.outage", address=self.address, problem=str(failure)))
 
-    def _attempt(self, body: bytes, headers: dict[str, str], timeout: float) -> dict[str, Any]:
-        deadline = time.monotonic() + timeout
+    def _exchange(self, body: bytes, headers: dict[str, str], timeout: float) -> tuple[bytes, str]:
+        """Makes one request, and returns the content and content type of a successful answer."""
+        deadline = Deadline(timeout)
         try:
-            response = self._pool.urlopen(
-                "POST",
-                self._target,
-                body,
-                headers,
-                retries=False,
-                redirect=False,
-                assert_same_host=False,
-                timeout=Timeout(connect=min(CONNECT_SECONDS, timeout), read=timeout),
-                preload_content=False,
-            )
-            self._ever_reached = True
-            with response:
-                content = self._read(response, deadline)
-        except (transport.ReadTimeoutError, TimeoutError):
-            raise EndpointTimedOut(Text("agents.timed_out", seconds=timeout)) from None
+            with deadline:
+                response = self._pool.urlopen(
+                    "POST",
+                    self._target,
+                    body,
+                    headers,
+                    retries=False,
+                    redirect=False,
+                    assert_same_host=False,
+                    timeout=Timeout(connect=min(CONNECT_SECONDS, timeout), read=timeout),
+                    preload_content=False,
+                )
+                self._ever_reached = True
+                with response:
+                    content = _read_body(response)
         except (OSError, transport.HTTPError) as error:
-            raise self._broken(error) from None
-        if response.status != 200:
-            raise self._refusal(response, content.decode(errors="replace"))
-        reply = _parsed(content)
-        if not isinstance(reply, dict) or reply.get("error"):
-            raise _Transient(f"not a reply: {_explanation(content.decode(errors='replace'))}")
-        return reply
+            connected = deadline.socket or not isinstance(error, _NEVER_CONNECTED)
+            if not (connected and deadline.passed):
+                raise self._connection_failure(error) from None
+        if deadline.passed:
+            raise EndpointTimedOut(Text("agents.timed_out", seconds=timeout))
+        if response.status >= 300:
+            text = content.decode(errors="replace")
+            raise ProviderError(response.status, text, _retry_after(response.headers))
+        return content, response.headers.get("Content-Type", "")
 
-    def _read(self, response: BaseHTTPResponse, deadline: float) -> bytearray:
-        """A socket's time-out restarts with each byte, so a trickle needs a deadline of its own."""
-        content = bytearray()
-        while chunk := response.read1(2**16, decode_content=True):
-            content += chunk
-            if len(content) > MAX_REPLY_MB * 2**20:
-                raise TrialError(Text("agents.reply_too_large", limit=MAX_REPLY_MB))
-            if time.monotonic() > deadline:
-                raise TimeoutError
-        return content
-
-    def _broken(self, error: Exception) -> Exception:
+    def _connection_failure(self, error: Exception) -> Exception:
         if self._ever_reached or not isinstance(error, _NEVER_CONNECTED):
-            return _Transient(f"the connection broke: {clip(str(error))}")
+            return TransientError(f"the connection broke: {clip(str(error))}")
+        remedy = "Start the server, or correct the base URL."
+        if isinstance(error, transport.SSLError):
+            remedy = "Check that it speaks https, and name its authority's file in SSL_CERT_FILE."
+        elif isinstance(error, transport.ProxyError):
+            remedy = "Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY."
         why = clip(str(error.__cause__ or error))
-        return AgentUnavailable(
-            f"Cannot reach {self.address} ({why}). Start the server, or correct the base URL."
-        )
+        return AgentUnavailable(f"Cannot reach {self.address} ({why}). {remedy}")
 
-    def _refusal(self, response: BaseHTTPResponse, body: str) -> Exception:
-        status = response.status
-        said = f"HTTP {status}: {_explanation(body)}"
-        if status == 402 or (status < 500 and _NO_QUOTA.search(body)):
-            return AgentUnavailable(f"The quota at {self.address} is used up ({said}). Top it up.")
+    def _classify(self, error: ProviderError) -> Exception:
+        """Returns what an error means for the call: a retry, a rejection or the end of the run."""
+        status = error.status
+        if error.is_policy:
+            return Rejected(error)
+        if status in (200, 408, 409, 425, 429) or status >= 500:
+            return TransientError(str(error), status == 429, error.retry_after)
+        if status == 402:
+            return AgentUnavailable(f"The quota at {self.address} is used up ({error}). Top it up.")
         if status in (401, 403):
-            return AgentUnavailable(f"{self.address} refused the key ({said}). {self._key_remedy}")
-        if status in (404, 405) or status < 400:
-            return AgentUnavailable(
-                f"{self.address} does not serve this ({said}). Check the model's name and the "
-                "base URL, which usually ends in /v1."
+            message = f"{self.address} refused the key ({error}). {self._key_remedy}"
+        elif status in (404, 405) or status < 400:
+            message = (
+                f"{self.address} does not serve this ({error}). Check the model's name and the "
+                "URL. A model's base URL usually ends in /v1."
             )
-        if status in (408, 409, 425, 429) or status >= 500:
-            retry_after = _retry_after(response.headers.get("Retry-After"))
-            return _Transient(said, status == 429, retry_after)
-        return Rejected(status, body)
+        else:
+            return Rejected(error)
+        return AccessDenied(message, error) if status in (403, 404) else AgentUnavailable(message)

@@ -1,6 +1,7 @@
 """Reads the error that an endpoint reports, in any of the forms that providers use."""
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
@@ -25,6 +26,18 @@ _REQUEST_CODES = {"invalid_request_error", "context_length_exceeded", *POLICY_CO
 # Whole messages of providers that give these errors no code of their own.
 _NO_BALANCE = re.compile(r"Your credit balance is too low|Insufficient Balance|余额不足", re.I)
 _POLICY_MESSAGE = re.compile(r"Content Exists Risk|Output blocked by content filtering policy")
+# Providers have no code for these, so the message of a rejection is read.
+_NO_TOOLS = re.compile(
+    r"(not|n't|found that) support\w* (tool|function)"
+    r"|(tool|function)[^.]{0,40}(not supported|requires --)"
+    r"|(unsupported|unknown|unrecognized)[^.]{0,40}\btools\b",
+    re.I,
+)
+_STREAM_ONLY = re.compile(
+    r"only supports? stream|non-stream|enable the stream|stream\w*\W{1,3}(must be|is required)",
+    re.I,
+)
+_NO_MODEL = re.compile(r"model[^.]{0,80}not (exist|found)|(invalid|unknown) model\b", re.I)
 _WAIT = re.compile(r'(?:try again in|retry (?:in|after)|"retryDelay": ?") ?(\d[\d. a-z]*)', re.I)
 _DURATION = re.compile(r"(\d{1,9}(?:\.\d+)?) ?(ms|milli|[hms])", re.I)
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001, "milli": 0.001}
@@ -45,9 +58,9 @@ class ProviderError(Exception):
 
     def __init__(self, http_status: int, body: str, retry_after: float = 0.0) -> None:
         fields = _error_fields(body)
-        self.body = body
         self.message = clip(str(fields.get("message") or body or "no explanation"), 300)
         super().__init__(f"HTTP {http_status}: {self.message}")
+        self._parameter = str(fields.get("param"))
         codes = [str(fields.get(name)).lower() for name in ("code", "type")]
         metadata = fields.get("metadata")
         flagged = isinstance(metadata, dict) and "flagged_input" in metadata  # OpenRouter
@@ -57,6 +70,28 @@ class ProviderError(Exception):
         self.status = self._status(http_status, codes)
         self.retry_after = retry_after or _wait_in(body[:10_000])
 
+    @property
+    def rejects_tools(self) -> bool:
+        return bool(_NO_TOOLS.search(self.message))
+
+    @property
+    def rejects_model(self) -> bool:
+        return bool(_NO_MODEL.search(self.message))
+
+    @property
+    def needs_stream(self) -> bool:
+        return bool(_STREAM_ONLY.search(self.message))
+
+    def first_named(self, parameters: Collection[str]) -> str | None:
+        """Returns the parameter that the error is about, if it is one of `parameters`."""
+        words = [self._parameter, *re.findall(r"\w+", self.message)]
+        return next((word for word in words if word in parameters), None)
+
+    def rejects_parameter_with_tools(self, parameters: Collection[str]) -> bool:
+        """Says whether one of `parameters`, other than a token limit, cannot go with tools."""
+        named = self.first_named(parameters)
+        return bool(named and "tokens" not in named and re.search(r"\btools?\b", self.message))
+
     def _status(self, http_status: int, codes: list[str]) -> int:
         if http_status >= 500:
             return http_status
@@ -64,7 +99,7 @@ class ProviderError(Exception):
             return 402
         known = next((_STATUS_OF_CODE[code] for code in codes if code in _STATUS_OF_CODE), 0)
         if http_status != 200:
-            return known if known and http_status != 413 else http_status
+            return known if known and http_status != 413 else http_status  # no wait mends a 413
         if re.fullmatch(r"[45]\d\d", codes[0]):
             return known or int(codes[0])
         return known or (400 if _REQUEST_CODES.intersection(codes) else 200)

@@ -233,3 +233,23 @@ def test_a_certificate_must_be_trusted(project, chat_server, monkeypatch):
         "REQUESTS_CA_BUNDLE", str(project.write("ca.pem", authority.cert_pem.bytes()))
     )
     assert project.run(*project.sums(1), *server.options).json["overall_score"] == 100
+
+
+def test_https_goes_through_a_proxys_tunnel(project, chat_server, monkeypatch):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("model.invalid").configure_cert(context)
+    proxy, asked = chat_server(), []
+
+    class Tunnel(proxy.RequestHandlerClass):
+        def do_CONNECT(self):  # it then plays the far end itself
+            asked.append((self.path, self.headers["Proxy-Authorization"]))
+            self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+            with context.wrap_socket(self.connection, server_side=True) as inner:
+                Tunnel(inner, self.client_address, self.server)
+
+    proxy.RequestHandlerClass = Tunnel
+    monkeypatch.setenv("https_proxy", f"me:pw@127.0.0.1:{proxy.server_port}")
+    monkeypatch.setenv("SSL_CERT_FILE", str(project.write("ca.pem", authority.cert_pem.bytes())))
+    remote = ["--agent", "openai:m", "--base-url", "https://model.invalid/v1"]
+    assert project.run(*project.sums(1), *remote).json["overall_score"] == 100
+    assert asked == [("model.invalid:443", "Basic bWU6cHc=")]

@@ -3,6 +3,7 @@
 None of these packages is a dependency. One is imported only when the agent comes from it.
 """
 
+import inspect
 import uuid
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -97,5 +98,5 @@ def read_pydantic_ai(result: Any) -> tuple[list[Message], Usage]:
             elif getattr(part, "tool_name", None):  # a tool's result, or its demand for a retry
                 results.append(Message("tool", as_text(part.content), [], part.tool_call_id))
         messages += [said, *results] if step.kind == "response" else results
-    used = result.usage() if callable(result.usage) else result.usage  # a method before 2.0
+    used = result.usage() if inspect.ismethod(result.usage) else result.usage  # older releases
     return messages, Usage(used.input_tokens, used.output_tokens)

@@ -17,6 +17,10 @@ class AgentSettings(Section):
     spec: str = "none"
     base_url: str | None = None
     api_key_env: str | None = None
+    headers: dict[str, str] = {}  # sent with each request; ${NAME} is an environment variable
+    body: dict[str, Any] | None = None  # a service's request, with {{prompt}} or {{messages}}
+    reply: str | None = None  # the JSON path of the reply in a service's answer
+    context: str | None = None  # the JSON path of the passages that a service retrieved
     parameters: dict[str, Any] = {}  # sent with each request, such as temperature
     tools: Literal["auto", "native", "text"] = "auto"
     prices: Prices | None = None
@@ -25,6 +29,7 @@ class AgentSettings(Section):
     allow_real_tools: bool = False  # OpenClaw: such cases go to the real agent, not its twin
 
     def priced(self, usage: Usage | None) -> Usage | None:
+        """Returns `usage` with its cost at `prices`, if there are any."""
         if not (usage and self.prices):
             return usage
         cost = usage.input_tokens * self.prices.input + usage.output_tokens * self.prices.output
