@@ -2,7 +2,7 @@
 
 import re
 from io import BytesIO
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import Path
 
 from skills_eval.model.errors import InputError
@@ -34,7 +34,7 @@ def _sample(data: bytes) -> bytes:
     """Returns the part that shows the encoding, as English around it would outweigh it."""
     if b"\0" in data:  # UTF-16, or not text
         return data
-    lines = b"".join(islice(filterfalse(bytes.isascii, BytesIO(data)), 5000))
+    lines = b"".join(islice((line for line in BytesIO(data) if not line.isascii()), 5000))
     return b" ".join(_NON_LATIN_WORD.findall(lines)) or lines
 
 

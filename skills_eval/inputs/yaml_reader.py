@@ -1,139 +1,218 @@
-"""YAML in which a value means what the user typed, read within limits.
+"""Reads YAML so that a value means what the user typed, and within limits.
 
 YAML 1.1 reads `no` as false, `007` as 7 and `12:30` as 750. Here only what JSON would also read
-as a number, a boolean or null is one. Values are built from the parser's events, so that nesting
-and aliases are refused before they cost anything, and each value's line is known.
+as a number, a boolean or null is one, and a key is always text.
 """
 
+import gc
 import re
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import yaml
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from skills_eval.inputs.yaml_comments import cut_by_comment
+
+if TYPE_CHECKING:
+    _BaseLoader = yaml.BaseLoader
+else:
+    _BaseLoader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 MAX_DEPTH = 100
 MAX_ALIASED_VALUES = 2_000_000
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
-_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
-_NO_KEY = object()
-
-Lines = dict[tuple[int, object], int]  # (id of a list or mapping, index or key) -> line
+_STANDARD = "tag:yaml.org,2002:"
+_TEXT = f"{_STANDARD}str"
+_NUMBER_TAG, _WORD_TAG = "json number", "json word"
+_WORDS = {"true": True, "false": False}
 
 
 class YamlError(Exception):
-    def __init__(self, line: int, problem: str) -> None:
+    def __init__(self, node: Node | None, problem: str, line: int = 1) -> None:
         super().__init__(problem)
-        self.line = line
+        self.line = node.start_mark.line + 1 if node else line
 
 
-def _plain(text: str, verbatim: bool) -> object:
-    number = _NUMBER.fullmatch(text)
-    if not number:
-        return _WORDS.get(text.lower(), text) if len(text) < 6 else text
-    value = float(text) if number.lastindex else int(text)
-    return text if verbatim and str(value) != text else value
+class _Loader(_BaseLoader):
+    def __init__(self, text: str, verbatim: frozenset[str]) -> None:
+        super().__init__(text)
+        self._text = text
+        self._verbatim = verbatim
+        self._has_comments = " #" in text
+        self._depth = 0
 
+    def descend_resolver(self, parent: Node | None, index: object) -> None:
+        """Counts the levels as PyYAML enters them, since its C code recurses without a limit."""
+        self._depth += 1
+        if self._depth > MAX_DEPTH + 1:
+            raise YamlError(parent, f"nested deeper than {MAX_DEPTH} levels")
 
-@dataclass(slots=True)
-class _Open:
-    """A list or mapping whose end has not come yet."""
+    def ascend_resolver(self) -> None:
+        self._depth -= 1
 
-    value: Any
-    line: int
-    anchor: str | None
-    size_before: int
-    key: Any = _NO_KEY
-    merged: list[Any] = field(default_factory=list)
+    def _value(self, node: Node, key: str = "") -> Any:
+        is_text = node.tag == _TEXT and isinstance(node, ScalarNode)
+        may_be_cut = self._has_comments and (is_text or node.value == "")
+        if may_be_cut and (whole := cut_by_comment(self._text, node, key)):
+            remedy = "Put the whole value in quotes or, if it is a comment, two spaces before the #"
+            raise YamlError(node, f"` #` begins a comment, which cuts `{whole}` short. {remedy}")
+        if is_text:
+            return node.value
+        value = self.construct_object(node)
+        if node.tag == _NUMBER_TAG and key in self._verbatim and str(value) != node.value:
+            return node.value
+        return value
 
+    def construct_text(self, node: Node) -> Any:
+        if not isinstance(node, ScalarNode):
+            self.refuse_tag(node)
+        return node.value
 
-class _Builder:
-    def __init__(self, verbatim: frozenset[str]) -> None:
-        self.verbatim = verbatim
-        self.stack = [_Open([], 0, None, 0)]
-        self.lines: Lines = {}
-        self.anchors: dict[str, tuple[object, int]] = {}
-        self.size = self.aliased = 0
+    def construct_list(self, node: Node) -> list[Any]:
+        if not isinstance(node, SequenceNode):
+            self.refuse_tag(node)
+        return [self._value(item) for item in node.value]
 
-    def take(self, event: Any) -> None:
-        line = event.start_mark.line + 1
-        if isinstance(event, yaml.ScalarEvent):
-            self._scalar(event, line)
-        elif isinstance(event, yaml.CollectionStartEvent):
-            if len(self.stack) > MAX_DEPTH:
-                raise YamlError(line, f"nested deeper than {MAX_DEPTH} levels")
-            value: object = {} if isinstance(event, yaml.MappingStartEvent) else []
-            self.stack.append(_Open(value, line, event.anchor, self.size))
-        elif isinstance(event, yaml.CollectionEndEvent):
-            self._close(self.stack.pop())
-        elif isinstance(event, yaml.AliasEvent):
-            self._alias(str(event.anchor), line)
-
-    def _scalar(self, event: Any, line: int) -> None:
-        top, value = self.stack[-1], event.value
-        is_key = top.key is _NO_KEY and type(top.value) is dict
-        if event.implicit[0] and not is_key:
-            value = _plain(value, top.key in self.verbatim)
-        if event.anchor:
-            self.anchors[event.anchor] = (value, 1)
-        self._add(value, line)
-
-    def _alias(self, name: str, line: int) -> None:
-        if name not in self.anchors:
-            raise YamlError(line, f"*{name} names no earlier anchor; put text in quotes")
-        value, size = self.anchors[name]
-        self.size += size
-        self.aliased += size
-        if self.aliased > MAX_ALIASED_VALUES:
-            raise YamlError(line, f"aliases expand to more than {MAX_ALIASED_VALUES:,} values")
-        self._add(value, line)
-
-    def _close(self, done: _Open) -> None:
-        for defaults in done.merged:
+    def construct_dict(self, node: Node) -> dict[str, Any]:
+        if not isinstance(node, MappingNode):
+            self.refuse_tag(node)
+        mapping: dict[str, Any] = {}
+        for key_node, value_node in node.value:
+            key = key_node.value
+            if not isinstance(key, str):
+                raise YamlError(key_node, "a key must be text; put text with braces in quotes")
+            if key in mapping:
+                raise YamlError(key_node, f"the key `{key}` appears twice; is a `- ` missing?")
+            mapping[key] = self._value(value_node, key)
+        merged = mapping.pop("<<", [])
+        for defaults in merged if isinstance(merged, list) else [merged]:
             if not isinstance(defaults, dict):
-                raise YamlError(done.line, "<< takes a mapping, or a list of mappings")
-            done.value.update({k: v for k, v in defaults.items() if k not in done.value})
-        if done.anchor:
-            self.anchors[done.anchor] = (done.value, self.size - done.size_before + 1)
-        self._add(done.value, done.line)
+                raise YamlError(node, "<< takes a mapping, or a list of mappings")
+            mapping |= {key: value for key, value in defaults.items() if key not in mapping}
+        return mapping
 
-    def _add(self, value: object, line: int) -> None:
-        self.size += 1
-        top = self.stack[-1]
-        if type(top.value) is list:
-            self.lines[id(top.value), len(top.value)] = line
-            top.value.append(value)
-        elif top.key is _NO_KEY:
-            if not isinstance(value, str):
-                raise YamlError(line, "a key must be text; put text with braces in quotes")
-            if value in top.value:
-                raise YamlError(line, f"the key `{value}` appears twice; is a `- ` missing?")
-            self.lines[id(top.value), value] = line
-            top.key = value
-        else:
-            if top.key == "<<":
-                top.merged += value if isinstance(value, list) else [value]
-            else:
-                top.value[top.key] = value
-            top.key = _NO_KEY
+    def refuse_tag(self, node: Node) -> None:
+        tag = node.tag.replace(_STANDARD, "!!")
+        remedy = "Write the value itself here, and put text that begins with ! in quotes"
+        raise YamlError(node, f"the tag `{tag}` is not supported. {remedy}")
 
 
-def read_yaml(text: str, verbatim: frozenset[str] = frozenset()) -> tuple[Any, Lines]:
-    """Under a key in `verbatim`, a number such as `1.10` stays text so as to keep its spelling."""
-    builder = _Builder(verbatim)
+def _construct_number(_: _Loader, node: Node) -> float:
+    return int(node.value) if node.value.lstrip("-").isdigit() else float(node.value)
+
+
+def _construct_word(_: _Loader, node: Node) -> bool | None:
+    return _WORDS.get(node.value.lower())
+
+
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?\Z")
+_WORD = re.compile(r"(true|false|null|~|)\Z", re.IGNORECASE)
+_Loader.add_implicit_resolver(_NUMBER_TAG, _NUMBER, list("-0123456789"))
+_Loader.add_implicit_resolver(_WORD_TAG, _WORD, [*"tTfFnN~", ""])
+_Loader.add_constructor(_NUMBER_TAG, _construct_number)
+_Loader.add_constructor(_WORD_TAG, _construct_word)
+_Loader.add_constructor(_TEXT, _Loader.construct_text)
+_Loader.add_constructor(f"{_STANDARD}seq", _Loader.construct_list)
+_Loader.add_constructor(f"{_STANDARD}map", _Loader.construct_dict)
+_Loader.add_constructor(None, _Loader.refuse_tag)
+
+
+def _check_aliases(root: Node) -> None:
+    """Refuses aliases that would make the value endless, too large or too deep."""
+    measured: dict[Node, tuple[int, int] | None] = {}  # size and height; None while inside it
+    aliased = 0
+
+    def measure(node: Node) -> tuple[int, int]:
+        nonlocal aliased
+        if isinstance(node, ScalarNode):
+            return 1, 0
+        if node in measured:
+            if not (known := measured[node]):
+                raise YamlError(node, "an alias inside its own value names no earlier anchor")
+            aliased += known[0]
+            if aliased > MAX_ALIASED_VALUES:
+                raise YamlError(node, f"aliases expand to more than {MAX_ALIASED_VALUES:,} values")
+            return known
+        measured[node] = None
+        size, height = 1, 1
+        is_list = isinstance(node, SequenceNode)
+        for child in node.value if is_list else (part for pair in node.value for part in pair):
+            child_size, child_height = measure(child)
+            size, height = size + child_size, max(height, child_height + 1)
+        if height > MAX_DEPTH:
+            raise YamlError(node, f"nested deeper than {MAX_DEPTH} levels")
+        measured[node] = size, height
+        return size, height
+
+    measure(root)
+
+
+def _only_document(loader: _Loader) -> Node | None:
+    root = None
+    while loader.check_node():
+        node = loader.get_node()
+        if node is None or (node.tag, node.value) == (
+            _WORD_TAG,
+            "",
+        ):  # a `---` with nothing after it
+            continue
+        if root:
+            raise YamlError(node, "a second document begins; remove the `---` before it")
+        root = node
+    return root
+
+
+def _explain(error: yaml.MarkedYAMLError) -> str:
+    if isinstance(error, yaml.composer.ComposerError):
+        said = error.context or error.problem or ""
+        return f"{said.partition(';')[0]}; define each anchor once, and quote text that has * or &"
+    remedy = "check the indentation, and quote text that has `: ` in it"
+    return f"not valid YAML: {error.problem}; {remedy}"
+
+
+def read_yaml(text: str, verbatim: frozenset[str] = frozenset()) -> tuple[Any, Node | None]:
+    """Returns the value, and the node from which it was built.
+
+    Under a key in `verbatim`, a number such as `1.10` stays text so as to keep its spelling.
+    """
+    was_collecting = gc.isenabled()
+    gc.disable()  # scanning the growing tree of nodes would take longer than reading it
     try:
-        for event in yaml.parse(text, Loader=_LOADER):
-            builder.take(event)
+        loader = _Loader(text, verbatim)
+        if not (root := _only_document(loader)):
+            return None, None
+        if "&" in text and "*" in text:
+            _check_aliases(root)
+        return loader.construct_document(root), root
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        problem = f"{error.problem}; check the indentation, and quote text that has `: ` in it"
-        raise YamlError(line, problem) from None
+        raise YamlError(None, _explain(error), line) from None
     except yaml.reader.ReaderError as error:
-        line = text.count("\n", 0, error.position) + 1
-        raise YamlError(line, "a control character; remove it") from None
-    documents = [document for document in builder.stack[0].value if document is not None]
-    if len(documents) > 1:
-        line = builder.lines[id(builder.stack[0].value), 1]
-        raise YamlError(line, "a second document begins; remove the `---` before it")
-    return (documents[0] if documents else None), builder.lines
+        line = text.count("\n", 0, max(text.find(chr(error.character)), 0)) + 1
+        raise YamlError(None, "a control character; remove it", line) from None
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def find_line(text: str, place: Sequence[str | int]) -> int:
+    """Returns the line of the value at `place` in YAML or JSON, or of the nearest one around it."""
+    # JSON may have tabs and escaped surrogate pairs, which YAML refuses.
+    text = text.replace("\t", " ").replace("\\ud", "\\u0").replace("\\uD", "\\u0")
+    try:
+        line, node = 0, _only_document(_Loader(text, frozenset()))
+    except (yaml.YAMLError, YamlError):
+        return 1
+    for step in place:
+        if isinstance(node, MappingNode):
+            found = {key.value: (key, value) for key, value in node.value}
+        elif isinstance(node, SequenceNode):
+            found = {index: (item, item) for index, item in enumerate(node.value)}
+        else:
+            break
+        if step not in found:
+            break
+        start, node = found[step]
+        line = start.start_mark.line
+    return line + 1

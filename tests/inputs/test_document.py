@@ -121,3 +121,69 @@ def test_a_binary_file_is_refused(tmp_path):
     (tmp_path / "f").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
     with pytest.raises(InputError, match="Save the file as UTF-8"):
         read_text(tmp_path / "f")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "input: order #4417 today?",
+        "input: 订单 #4417 到了吗",
+        "input: join #general",
+        "input: Where is order # 4417",
+        "input: Press the # key",
+        "value: #ff0000",
+        "follow_ups:\n  - And ticket #12?",
+    ],
+)
+def test_a_value_cut_by_a_comment_is_refused(line):
+    with pytest.raises(InputError, match=r"line [23]: ` #` begins a comment.*in quotes"):
+        parse_yaml(FILE, f"id: 北京😀\n{line}\n")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "value: 14  # days",
+        "value: 14 #days",
+        "expected: Paris # the capital",
+        "input: What is 2 + 2? # easy?",
+        "input: Say hello  #greeting",
+        "input: 'order #4417' #quoted",
+        "input: C# or F#?",
+        "input: |\n  order #4417",
+        "lang: zh #中文",
+        "agent: #mine\n  spec: none",
+    ],
+)
+def test_an_ordinary_comment_is_a_comment(line):
+    assert parse_yaml(FILE, line).data == yaml.safe_load(line)
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["!include x.yaml", "!ENV [A]", "!!python/name:os.system", "!!binary aGk=", "!x {a: 1}"],
+)
+def test_a_tag_is_refused_by_name(value):
+    with pytest.raises(InputError, match=f"line 2: the tag `{value.split()[0]}` is not supported"):
+        parse_yaml(FILE, f"a: !!str 1\nb: {value}")
+
+
+def test_nesting_through_blocks_or_aliases_is_limited():
+    chained = "a0: &a0 []\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(200))
+    for text in ("- " * 100_000 + "x", chained):
+        with pytest.raises(InputError, match=r"nested deeper|nesting depth"):
+            parse_yaml(FILE, text)
+
+
+def test_a_repeated_json_key_is_named_with_its_line():
+    text = '[{"_comment": "a", "_comment": "\\ud83d\\ude00"},\n\t{"checks": [],\n\t"checks": [1]}]'
+    with pytest.raises(InputError, match=r"line 3, at \[1\].checks: the key `checks` appears twi"):
+        parse_json(FILE, text)
+
+
+@given(WORDS, VALUES, VALUES, st.booleans())
+def test_any_repeated_json_key_is_refused(key, first, second, escaped):
+    key, first, second = (json.dumps(part, ensure_ascii=escaped) for part in (key, first, second))
+    assert parse_json(FILE, f"[{{{key}: {first}}}, {{{key}: {second}}}]").data
+    with pytest.raises(InputError, match="appears twice"):
+        parse_json(FILE, f"[{{{key}: {first}, {key}: {second}}}]")

@@ -1,12 +1,11 @@
-"""Lays the workspace's settings over the shipped ones, and the options over both."""
+"""Loads the settings: the shipped ones, then the workspace's, then the options."""
 
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import msgspec
-
 from skills_eval.common.paths import CONFIG_DIR
+from skills_eval.inputs.conversion import ConversionError, convert
 from skills_eval.inputs.document import Document, load_document
 from skills_eval.inputs.settings.model import Settings
 from skills_eval.inputs.settings.options import Options
@@ -17,7 +16,7 @@ _PLAIN_OPTIONS = ("name", "mode", "lang", "concurrency", "timeout", "budget", "r
 
 
 def settings_documents(workspace: Path) -> list[Document]:
-    """Each is checked alone, so that an error names its own file and line."""
+    """Reads the shipped settings and the workspace's, checking each so that errors name it."""
     paths = filter(None, [CONFIG_DIR / "config.json", settings_file(workspace)])
     documents = [load_document(path, frozenset({"name"})) for path in paths]
     for document in documents:
@@ -44,10 +43,13 @@ def _host(url: str | None) -> str:
         return ""
 
 
-def _redirected(
+def _with_options(
     saved: dict[str, Any], spec: str | None, base_url: str | None, api_key_env: str | None
 ) -> dict[str, Any]:
-    """A saved address and key do not follow the options to another provider."""
+    """Returns an agent's settings with the options applied.
+
+    A saved address and key do not follow the options to another provider.
+    """
     stale: set[str] = set()
     if spec and "spec" in saved and spec.partition(":")[0] != saved["spec"].partition(":")[0]:
         stale = set(saved)
@@ -61,21 +63,21 @@ def _redirected(
 
 
 def load_settings(documents: list[Document], options: Options) -> Settings:
+    """Returns the documents merged in order, with the options over them."""
     data: dict[str, Any] = {}
     for document in documents:
         data = _merged(data, document.data)
     data |= {key: value for key in _PLAIN_OPTIONS if (value := getattr(options, key)) is not None}
-    data["agent"] = _redirected(
+    data["agent"] = _with_options(
         data.get("agent", {}), options.agent, options.base_url, options.api_key_env
     )
-    data["judge"] = _redirected(
+    data["judge"] = _with_options(
         data.get("judge", {}), options.judge, options.judge_base_url, options.judge_api_key_env
     )
     try:
-        settings = msgspec.convert(data, Settings, strict=False)
-    except msgspec.ValidationError as error:
-        problem, _, place = str(error).replace("`", "").partition(" - at $.")
-        raise InputError(f"--{place}: {problem}. Give another value.") from None
+        settings = convert(data, Settings)
+    except ConversionError as error:
+        raise InputError(f"--{'.'.join(map(str, error.place))}: {error}") from None
     for own in (settings.agent, settings.judge):
         kind, colon, target = own.spec.strip().partition(":")
         own.spec = kind.lower() + colon + target
