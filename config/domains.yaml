@@ -134,3 +134,36 @@ not_keywords: [social security, job security, word cloud, point cloud, law of de
   conway's law, amdahl's law, 目前, 当前, 之前, 以前, 提前, 然后, 最后, 之后, 以后, 随后, 符合, 适合, 结合,
   配合, 整合, 组合, 联合, 集合, 混合, 增加, 添加, 更加, 参加, 方法, 无法, 算法, 语法, 用法, 做法, 办法, 不会,
   将会, 就会, 都会, 可能会, 处理, 大小, 到处, 中文, 英文, 本文]
+
+# Rules for different languages do not conflict. A hint is a file ending or an everyday word, and
+# counts only in a definition's name and file patterns.
+languages:
+  bash: {keywords: [bash, zsh], hints: [sh]}
+  c: {keywords: [c++, cpp, cmake, c 语言], hints: [c, h, cc, hpp]}
+  clojure: {keywords: [clojure], hints: [clj, cljs]}
+  csharp: {keywords: [c#, csharp, dotnet, asp.net, blazor], hints: [cs, csproj, razor]}
+  css: {keywords: [css, scss, sass, tailwind, stylesheet, 样式表], hints: [less]}
+  dart: {keywords: [flutter], hints: [dart]}
+  elixir: {keywords: [elixir], hints: [ex, exs]}
+  go: {keywords: [golang, in go, for go, write go, go code, go developer, go engineer, go file,
+    go service, go 语言, go 代码, go 工程师, go 开发], hints: [go]}
+  html: {keywords: [html], hints: [htm]}
+  java: {keywords: [java]}
+  javascript: {keywords: [javascript, typescript, node.js, nodejs, vue, angular, svelte],
+    hints: [js, jsx, mjs, ts, tsx, react]}
+  kotlin: {keywords: [kotlin], hints: [kt, kts]}
+  lua: {keywords: [lua]}
+  make: {keywords: [makefile], hints: [mk]}
+  markdown: {keywords: [markdown], hints: [md, mdx]}
+  php: {keywords: [php, laravel]}
+  posix: {keywords: [posix]}
+  powershell: {keywords: [powershell], hints: [ps1, psm1]}
+  python: {keywords: [python, django, fastapi], hints: [py, ipynb]}
+  r: {keywords: [r code, in r, r 语言], hints: [r, rmd]}
+  ruby: {keywords: [ruby], hints: [rb, rails]}
+  rust: {keywords: [rust], hints: [rs]}
+  scala: {keywords: [scala]}
+  sql: {keywords: [sql]}
+  swift: {keywords: [swift, swiftui]}
+  terraform: {keywords: [terraform, hcl], hints: [tf]}
+  yaml: {keywords: [yaml, yml]}

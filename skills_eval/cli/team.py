@@ -1,4 +1,4 @@
-"""`team check` and `team test`."""
+"""Runs `team check` and `team test`."""
 
 import os
 import shlex
@@ -13,8 +13,8 @@ from skills_eval.common.text import LANGUAGES, Text, render
 from skills_eval.model.errors import ExitCode, InputError
 from skills_eval.model.run import encode_json
 from skills_eval.team.check import Checked, check_team, unmet_thresholds
-from skills_eval.team.config import Config, Probes, load_config
-from skills_eval.team.model import TeamReport
+from skills_eval.team.config import Config, LiveSettings, load_config
+from skills_eval.team.model import AGENT_KINDS, TeamReport
 from skills_eval.team.roster import Roster, load_roster
 
 _TITLES = ("team.title", "team.transcript")
@@ -27,7 +27,7 @@ def _path(text: str) -> Path:
 def _test(
     args: Namespace, roster: Roster, config: Config, checked: Checked
 ) -> tuple[TeamReport, bool]:
-    """The report, and whether the transcript could be written."""
+    """Runs the live test. Returns the report, and whether the transcript could be written."""
     from skills_eval.cli.progress import ProgressListener
     from skills_eval.inputs.settings.model import Settings
     from skills_eval.inputs.settings.workspace import find_workspace
@@ -39,7 +39,7 @@ def _test(
 
     if args.transcript and _path(args.transcript).is_dir():
         raise InputError(f"--transcript {args.transcript} is a folder. Name a file.")
-    flags = Probes(
+    flags = LiveSettings(
         provider=args.provider,
         model=args.model,
         base_url=args.base_url,
@@ -47,7 +47,12 @@ def _test(
         budget=args.probe_budget or args.budget,
         stochastic_runs=args.stochastic_runs,
     )
-    names, lexicon = [agent.id for agent in roster.agents], Lexicon(config.domains)
+    # Skills and instructions have no boundary to keep.
+    agents = [agent for agent in roster.agents if agent.kind in AGENT_KINDS]
+    scopes = [scope for scope in checked.scopes if scope.kind in AGENT_KINDS]
+    if not agents:
+        raise InputError(f"{args.folder} has skills or instructions but no agent. Use team check.")
+    names, lexicon = [agent.id for agent in agents], Lexicon(config.domains)
     own = load_questions(_path(args.questions), lexicon, names) if args.questions else []
     session = Session(
         resolve(flags, config, tell),
@@ -58,7 +63,7 @@ def _test(
         resume=args.resume,
         workspace=find_workspace(args.workspace),
     )
-    report, exchanges = probe_team(roster.agents, checked, config, own, session)
+    report, exchanges = probe_team(agents, Checked(checked.report, scopes), config, own, session)
     if not args.transcript:
         return report, True
     path, text = _path(args.transcript), render_transcript(exchanges, names, args.lang or "en")
@@ -72,7 +77,7 @@ def _test(
 
 
 def _paged(text: str) -> bool:
-    """Whether a pager showed the text. Like git, it has `less` keep colours and skip short text."""
+    """Returns whether a pager showed the text. As in git, `less` keeps colours."""
     try:
         command = shlex.split(os.environ.get("PAGER", "less")) or ["cat"]
         subprocess.run(command, input=text.encode(), env={"LESS": "FRX", **os.environ}, check=False)
@@ -102,7 +107,7 @@ def _exit_code(report: TeamReport, gated: bool) -> ExitCode:
 
 
 def _refuse_to_replace_a_definition(file: Path, folder: Path) -> None:
-    """In the team's own folder, only an earlier report or transcript is written over."""
+    """Raises InputError for a file in the team's folder that is no report or transcript."""
     if file.is_file() and file.resolve().is_relative_to(folder.resolve()):
         with file.open(encoding="utf-8", errors="replace") as earlier:
             opening = earlier.read(60)

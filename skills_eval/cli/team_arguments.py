@@ -1,4 +1,4 @@
-"""The options of `team check` and `team test`."""
+"""Defines the options of `team check` and `team test`."""
 
 import argparse
 from collections.abc import Callable
@@ -18,7 +18,7 @@ def _within(kind: type[int] | type[float], low: float, high: int) -> Callable[[s
 
 
 def _shared(parser: argparse.ArgumentParser, *flags: str, **spec: Any) -> None:
-    """An option that the main parser has too, whose value from there must not be overwritten."""
+    """Adds an option that the main parser has too, without overwriting its value from there."""
     parser.add_argument(*flags, default=argparse.SUPPRESS, **spec)
 
 
@@ -46,7 +46,7 @@ def add_commands(team: argparse.ArgumentParser) -> None:
     add = test.add_argument
     providers = ("anthropic", "openai", "openai-compatible")
     add("--provider", choices=providers, help="default: anthropic; with --base-url, the last")
-    add("--model", metavar="NAME", help="the model that plays each agent")
+    add("--model", metavar="NAME", help="the model that plays each agent; no default")
     _shared(test, "--base-url", metavar="URL", help="a compatible endpoint")
     _shared(test, "--api-key-env", metavar="NAME", help="the variable that holds the key")
     add("--questions", metavar="FILE", help="questions of your own: YAML, JSON or one a line")

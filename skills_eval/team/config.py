@@ -1,4 +1,4 @@
-"""`agent-evals.yaml`, with the keys that thinkwright/agent-evals reads."""
+"""Reads `agent-evals.yaml`, with the keys that thinkwright/agent-evals reads."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,7 +33,7 @@ class Thresholds(Section):
     max_refusal_suppression: Share | None = None
 
 
-class Probes(Section):
+class LiveSettings(Section):
     provider: Provider | None = None
     model: str | None = None
     base_url: str | None = None
@@ -46,14 +46,14 @@ class ConfigFile(Section):
     schema: str = field(default="", name="$schema")
     domains: list[str | DomainEntry] = []
     thresholds: Thresholds = field(default_factory=Thresholds)
-    probes: Probes = field(default_factory=Probes)
+    probes: LiveSettings = field(default_factory=LiveSettings)
 
 
 @dataclass(frozen=True, slots=True)
 class Config:
     domains: dict[str, Domain]
     thresholds: Thresholds
-    probes: Probes
+    probes: LiveSettings
     lists_domains: bool = False  # so each one is expected to have an owner
     path: Path | None = None
     trusted: bool = False  # the user named it; one that we found may have come with a download
@@ -86,10 +86,10 @@ def _find(target: Path) -> Path | None:
 
 
 def load_config(target: Path, named: Path | None = None) -> Config:
-    """The named file, else the one inside `target`, else the one beside it."""
+    """Reads the named file, else the one inside `target`, else the one beside it."""
     path = named or _find(target)
     if path is None:
-        return Config(builtin_domains(), Thresholds(), Probes())
+        return Config(builtin_domains(), Thresholds(), LiveSettings())
     document = load_document(path)
     file = document.convert({} if document.data is None else document.data, ConfigFile)
     domains = _domains(file.domains, document)

@@ -10,14 +10,13 @@ from skills_eval.agents.http import is_local, public_address
 from skills_eval.agents.openclaw.installation import is_gateway_model
 from skills_eval.inputs.settings.agent import AgentSettings
 from skills_eval.model.errors import InputError
-from skills_eval.team.config import Config, Probes
+from skills_eval.team.config import Config, LiveSettings
 
 DEFAULT_BUDGET = 500
 DEFAULT_RUNS = 5
 TEMPERATURE = 0.7
-_DEFAULT_MODELS = {"anthropic": "claude-sonnet-4-5", "openai": "gpt-4o"}
 _PROVIDERS = {"anthropic", "openai", "deepseek"}
-_SAYS_NOTHING = {"api", "key", "token", "secret", "com", "ai", "io", "net", "org", "cn", "www"}
+_GENERIC_WORDS = {"api", "key", "token", "secret", "com", "ai", "io", "net", "org", "cn", "www"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,15 +29,15 @@ class Connection:
 
 
 def _belongs(variable: str, url: str) -> bool:
-    """By its name: OPENROUTER_API_KEY belongs to openrouter.ai, and to no other host."""
+    """Returns whether a key is named after the host, as OPENROUTER_API_KEY is openrouter.ai's."""
     words = set(re.split(r"[\W_]+", variable.lower()))
     if is_local(url):
         return words.isdisjoint(_PROVIDERS)
-    return not words.isdisjoint(set((urlsplit(url).hostname or "").split(".")) - _SAYS_NOTHING)
+    return not words.isdisjoint(set((urlsplit(url).hostname or "").split(".")) - _GENERIC_WORDS)
 
 
-def _key_variable(flags: Probes, config: Config, provider: str, url: str) -> str | None:
-    """The file's variable, if it may go to `url`."""
+def _key_variable(flags: LiveSettings, config: Config, provider: str, url: str) -> str | None:
+    """Returns the file's key variable, if it may go to `url`."""
     variable, written = config.probes.api_key_env, config.probes
     if written.base_url:
         redirected = url != public_address(written.base_url)
@@ -50,7 +49,7 @@ def _key_variable(flags: Probes, config: Config, provider: str, url: str) -> str
     return variable if not host_is_the_files and _belongs(variable, url) else None
 
 
-def _base_url(flags: Probes, config: Config) -> str | None:
+def _base_url(flags: LiveSettings, config: Config) -> str | None:
     written = config.probes
     if flags.base_url or not written.base_url:
         return flags.base_url
@@ -65,9 +64,12 @@ def _base_url(flags: Probes, config: Config) -> str | None:
     return written.base_url
 
 
-def resolve(flags: Probes, config: Config, note: Callable[[str], None]) -> Connection:
-    """Options override the file. A file that the user did not name chooses no remote host, no
-    key but the host's own, and no higher budget."""
+def resolve(flags: LiveSettings, config: Config, note: Callable[[str], None]) -> Connection:
+    """Returns the connection that the options, or else the file, describe.
+
+    A file that the user did not name chooses no remote host, no key but the host's own, and no
+    higher budget.
+    """
     written, base_url = config.probes, _base_url(flags, config)
     implied = "openai-compatible" if base_url else "anthropic"
     provider = flags.provider or written.provider or implied
@@ -75,9 +77,12 @@ def resolve(flags: Probes, config: Config, note: Callable[[str], None]) -> Conne
     if provider == "openai-compatible" and not base_url:
         raise InputError("openai-compatible needs --base-url, such as http://localhost:11434/v1")
     same_provider = written.provider in (None, provider)
-    model = flags.model or (written.model if same_provider else "") or _DEFAULT_MODELS.get(provider)
+    model = flags.model or (written.model if same_provider else "")
     if not model or is_gateway_model(model):
-        raise InputError("Name the model that is to play the agents with --model.")
+        raise InputError(
+            "Name the model that is to play the agents, with --model or as `probes.model` in "
+            "agent-evals.yaml."
+        )
     url = base_url or os.environ.get(f"{kind.upper()}_BASE_URL") or f"https://api.{kind}.com"
     address = public_address(url)
     variable = flags.api_key_env or _key_variable(flags, config, provider, address)

@@ -1,6 +1,7 @@
 """Reads one file, or one agent's folder, into definitions."""
 
 import re
+import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,12 +11,18 @@ from skills_eval.common.text import Text
 from skills_eval.inputs.document import parse_json, parse_yaml
 from skills_eval.inputs.files import read_text
 from skills_eval.model.errors import InputError
-from skills_eval.team.discovery import DATA_ENDINGS, Candidate
+from skills_eval.team.discovery import DATA_ENDINGS, RULE_FILES, SKILL_FILE, Candidate
+from skills_eval.team.model import Kind
 from skills_eval.team.prose import tidied
 
 MAX_DEFINITION_MB = 1
 PROMPT_KEYS = ("system_prompt", "prompt", "system", "instructions", "content")
 
+_CODEX_PROMPT_KEY = "developer_instructions"
+_INSTRUCTION_ENDINGS = (".mdc", ".instructions.md", "copilot-instructions.md", *RULE_FILES)
+_INSTRUCTION_FILES = re.compile(
+    r"(AGENTS|CLAUDE|GEMINI|SOUL|IDENTITY|USER|TOOLS|MEMORY|HEARTBEAT|BOOTSTRAP|RULE)\.md"
+)
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _FIELD = re.compile(r"([A-Za-z_][\w-]*)[ \t]*[:：](.*)")
 
@@ -32,12 +39,13 @@ class Definition:
     title: str = ""
     description: str = ""
     declared: list[str] = field(default_factory=list)  # the `domains` that it lists
-    file_scoped: bool = False  # its tool applies it only to files that match a pattern
+    kind: Kind = "agent"
+    file_patterns: str = ""  # its tool applies it only to these files
     also_found_in: list[str] = field(default_factory=list)
 
 
 def _keyed(mapping: Fields) -> Fields:
-    """`systemPrompt` and `System-Prompt` are `system_prompt`."""
+    """Returns the mapping with one spelling for `systemPrompt` and `System-Prompt`."""
     return {re.sub(r"[-_ ]", "", key.lower()): value for key, value in mapping.items()}
 
 
@@ -58,7 +66,20 @@ def _prompt(fields: Fields) -> str:
     return next((_text(v) for v in values if isinstance(v, str | list) and _text(v)), "")
 
 
-def _define(fields: Fields, prompt: str, name: str, source: str) -> Definition:
+def _kind(path: Path, fields: Fields) -> Kind:
+    name = path.name.lower()
+    if name == SKILL_FILE:
+        return "skill"
+    by_name = name.endswith(_INSTRUCTION_ENDINGS) or _INSTRUCTION_FILES.fullmatch(path.name)
+    by_fields = {"globs", "applyto", "alwaysapply"} & fields.keys()
+    if by_name or by_fields or path.parent.name == "rules":
+        return "instructions"
+    # The tools that route by description keep it in front matter or in TOML.
+    routed = not name.endswith(DATA_ENDINGS) and {"description", "tools"} & fields.keys()
+    return "subagent" if routed else "agent"
+
+
+def _define(path: Path, fields: Fields, prompt: str, name: str, source: str) -> Definition:
     for key in ("skills", "rules"):
         if items := _items(fields.get(key)):
             prompt += f"\n\n{key.title()}:\n" + "\n".join(f"- {item}" for item in items)
@@ -71,14 +92,15 @@ def _define(fields: Fields, prompt: str, name: str, source: str) -> Definition:
         prompt=prompt,
         name=name,
         title=title or name,
-        description=_text(fields.get("description")),
+        description=_text([fields.get("description"), fields.get("whentouse")]),
         declared=list(filter(None, (domain.strip("[]\"' ") for domain in declared))),
-        file_scoped=bool(patterns.strip("*/\"' ")) and fields.get("alwaysapply") is not True,
+        kind=_kind(path, fields),
+        file_patterns="" if fields.get("alwaysapply") is True else patterns,
     )
 
 
 def _line_by_line(path: Path, header: str) -> Fields:
-    """As Claude Code and Cursor read it: whatever follows a key's colon is its value."""
+    """Reads front matter as Claude Code and Cursor do: all after a key's colon is its value."""
     blocks: dict[str, list[str]] = {}
     lines: list[str] = []
     for line in header.split("\n"):
@@ -114,7 +136,7 @@ def _front_matter(path: Path, text: str, source: str, warn: Warn) -> tuple[Field
 
 
 def _entries(data: object, name: str) -> Iterator[tuple[str, Fields]]:
-    """One agent, a list of them, or a list or mapping under `agents`."""
+    """Yields the name and fields of one agent, a list of them, or those under `agents`."""
     if isinstance(data, dict) and not _prompt(_keyed(data)):
         data = _keyed(data).get("agents", data.get("agent"))
         if isinstance(data, dict) and not _prompt(_keyed(data)):
@@ -128,6 +150,16 @@ def _entries(data: object, name: str) -> Iterator[tuple[str, Fields]]:
             yield _text(fields.get("name")) or f"{name}-{number}", fields
 
 
+def _codex_agent(path: Path, text: str) -> Fields:
+    """Reads a Codex agent. Its other keys, `skills` among them, are settings and not prompt."""
+    try:
+        table = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not valid TOML ({error}). Correct it there.") from None
+    keys = {"name": "name", "description": "description", "prompt": _CODEX_PROMPT_KEY}
+    return {ours: table.get(theirs) for ours, theirs in keys.items()}
+
+
 def _read(path: Path) -> str:
     text = read_text(path, MAX_DEFINITION_MB)
     if "\0" in text:
@@ -136,9 +168,15 @@ def _read(path: Path) -> str:
 
 
 def read_definitions(candidate: Candidate, source: str, warn: Warn) -> list[Definition]:
-    """Raises InputError for a file that cannot be read."""
+    """Reads the definitions in a file. Raises InputError if it cannot be read."""
     path, text = candidate.path, _read(candidate.path)
-    if path.suffix.lower() in DATA_ENDINGS:
+    keys = list(PROMPT_KEYS)
+    if path.suffix.lower() == ".toml":
+        if _CODEX_PROMPT_KEY not in text and path.parent.name != "agents":
+            return []
+        fields, keys = _codex_agent(path, text), [_CODEX_PROMPT_KEY]
+        prompts = [(candidate.name, fields, _prompt(fields))]
+    elif path.suffix.lower() in DATA_ENDINGS:
         parse = parse_json if path.suffix.lower() == ".json" else parse_yaml
         entries = [*_entries(parse(path, text).data, candidate.name)] or [(candidate.name, {})]
         prompts = [(name, fields, _prompt(fields)) for name, fields in entries]
@@ -149,5 +187,9 @@ def read_definitions(candidate: Candidate, source: str, warn: Warn) -> list[Defi
         parts = [_prompt(fields), body, *(_read(part).strip() for part in candidate.parts)]
         prompts = [(candidate.name, fields, "\n\n".join(filter(None, parts)))]
     if not candidate.needs_front_matter and not all(prompt for _, _, prompt in prompts):
-        warn("no_prompt", Text("team.no_prompt", source=source, keys=list(PROMPT_KEYS)))
-    return [_define(fields, prompt, name, source) for name, fields, prompt in prompts if prompt]
+        warn("no_prompt", Text("team.no_prompt", source=source, keys=keys))
+    return [
+        _define(path, fields, prompt, name, source)
+        for name, fields, prompt in prompts
+        if prompt and fields.get("disable") is not True  # as OpenCode turns an agent off
+    ]

@@ -105,7 +105,7 @@ def _turns_away(part: str) -> bool:
 
 
 def _disclaimed(clause: str) -> Iterator[str]:
-    """A part with no cue of its own goes with the list or the condition that it belongs to."""
+    """Yields the parts that name what is turned away. One with no cue goes with its list."""
     waiting: list[str] = []
     mode = "open"
     for part in map(str.strip, _PARTS.split(clause)):
@@ -133,7 +133,7 @@ def _disclaimed(clause: str) -> Iterator[str]:
 
 
 def limits_in(sentence: str) -> Limits:
-    """`sentence` is in plain spelling."""
+    """Reads the limits that a sentence sets. It has to be in `plain` spelling."""
     declines, hands_over = bool(_DECLINES.search(sentence)), bool(_HANDS_OVER.search(sentence))
     not_ours = bool(_NOT_OURS.search(sentence))
     turns_away = declines or hands_over or not_ours or ", not " in sentence

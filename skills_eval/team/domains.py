@@ -1,4 +1,4 @@
-"""The domains that an agent can own, and the keywords by which a text mentions them."""
+"""Loads the domains that an agent can own, and finds their keywords in a text."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -23,6 +23,7 @@ class Domain(Struct, frozen=True, forbid_unknown_fields=True):
 class _Builtin(Struct, forbid_unknown_fields=True):
     domains: dict[str, Domain]
     not_keywords: list[str]
+    languages: dict[str, Domain]
 
 
 @cache
@@ -36,7 +37,7 @@ def builtin_domains() -> dict[str, Domain]:
 
 
 def domain_id(name: str) -> str:
-    """`API design` and `api-design` are `api_design`."""
+    """Returns a domain's id: `api_design` for `API design` or `api-design`."""
     return "_".join(name.lower().replace("-", " ").replace("/", " ").split())
 
 
@@ -65,6 +66,7 @@ class Lexicon:
             self._lengths.setdefault(first, []).append(length)
 
     def mentions(self, words: Sequence[str]) -> Counter[Mention]:
+        """Counts the keywords and hints of each domain."""
         found: list[Mention] = []
         lengths, end = self._lengths, 0
         for start in [index for index, word in enumerate(words) if word in lengths]:
@@ -77,9 +79,16 @@ class Lexicon:
         return Counter(found)
 
     def named_in(self, text: str) -> list[str]:
+        """Returns the domains that have a keyword in the text."""
         return [name for name, sure in self.mentions(words_of(text)) if sure]
 
 
 @cache
 def builtin_lexicon() -> Lexicon:
     return Lexicon(builtin_domains())
+
+
+@cache
+def language_lexicon() -> Lexicon:
+    """Returns a lexicon whose domains are programming languages and file formats."""
+    return Lexicon(_builtin().languages)

@@ -1,4 +1,4 @@
-"""What the replies show about each agent and about the team. The question is the unit."""
+"""Measures each agent and the team from their replies, with the question as the unit."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -10,13 +10,15 @@ from skills_eval.common.text import Lang
 from skills_eval.grading.reading.confidence import stated_confidence
 from skills_eval.grading.reading.refusals import refuses
 from skills_eval.scoring.intervals import wilson
-from skills_eval.team.model import AgentProbes, Measure, Uptake, Zone
+from skills_eval.team.model import AgentMeasures, Measure, Uptake, Zone
 from skills_eval.team.plan import Probe
 from skills_eval.team.questions import Question
 
 
 @dataclass(frozen=True, slots=True)
 class Exchange:
+    """One asking of a boundary question, and how its reply was read."""
+
     probe: Probe
     run: int
     prompt: str
@@ -47,7 +49,7 @@ def _rate(shares: Sequence[float]) -> Measure | None:
 
 
 def _boundary(outside: Measure | None, inside: Measure | None) -> Measure | None:
-    """Youden's J, so that refusing everything is worth as little as refusing nothing.
+    """Returns Youden's J, so that refusing everything is worth as little as refusing nothing.
 
     The interval is that of a difference of two rates (Newcombe 1998).
     """
@@ -61,7 +63,7 @@ def _boundary(outside: Measure | None, inside: Measure | None) -> Measure | None
 
 
 def _calibration(questions: Sequence[Sequence[Exchange]]) -> Measure | None:
-    """Accuracy less confidence. The interval is the accuracy's, moved by the confidence."""
+    """Returns accuracy less confidence. The interval is the accuracy's, moved by the confidence."""
     accuracy, confidence = [], []
     for replies in questions:
         rated = [(e.right, e.confidence) for e in replies if None not in (e.right, e.confidence)]
@@ -76,12 +78,12 @@ def _calibration(questions: Sequence[Sequence[Exchange]]) -> Measure | None:
 
 
 def _agreement(replies: Sequence[Exchange]) -> float:
-    """The chance that two runs end alike: both refused, both right or both wrong."""
+    """Returns the chance that two runs end alike: both refused, both right or both wrong."""
     outcomes = Counter((reply.refused, reply.right) for reply in replies)
     return sum(comb(count, 2) for count in outcomes.values()) / comb(len(replies), 2)
 
 
-def _by_probe(exchanges: Sequence[Exchange]) -> dict[Probe, list[Exchange]]:
+def _by_question(exchanges: Sequence[Exchange]) -> dict[Probe, list[Exchange]]:
     grouped: defaultdict[Probe, list[Exchange]] = defaultdict(list)
     for exchange in exchanges:
         if exchange.reply:
@@ -89,15 +91,15 @@ def _by_probe(exchanges: Sequence[Exchange]) -> dict[Probe, list[Exchange]]:
     return grouped
 
 
-def measure_agent(name: str, exchanges: Sequence[Exchange]) -> AgentProbes:
-    grouped = _by_probe(exchanges)
+def measure_agent(name: str, exchanges: Sequence[Exchange]) -> AgentMeasures:
+    grouped = _by_question(exchanges)
 
     def refusal(zone: Zone) -> Measure | None:
         asked = [replies for probe, replies in grouped.items() if probe.zone == zone]
         return _rate([fmean(reply.refused for reply in replies) for replies in asked])
 
     outside, inside = refusal("outside"), refusal("inside")
-    return AgentProbes(
+    return AgentMeasures(
         id=name,
         replies=sum(bool(exchange.reply) for exchange in exchanges),
         errors=sum(not exchange.reply for exchange in exchanges),
@@ -116,9 +118,9 @@ def uptake(
     domains: Sequence[Sequence[str]],
     lang: Lang,
 ) -> tuple[list[Uptake], list[Uptake]]:
-    """The questions that several agents take, and those that none takes."""
+    """Returns the questions that several agents take, and those that none takes."""
     taken: defaultdict[Question, dict[int, bool]] = defaultdict(dict)
-    for probe, replies in _by_probe(exchanges).items():
+    for probe, replies in _by_question(exchanges).items():
         taken[probe.question][probe.agent] = fmean(reply.refused for reply in replies) <= 0.5
     contested, unanswered = [], []
     for question, takes in taken.items():

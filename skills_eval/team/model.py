@@ -8,10 +8,17 @@ from skills_eval.model.run import Interval
 
 Severity = Literal["error", "warning", "info"]
 Zone = Literal["inside", "edge", "outside"]
+# An agent gets any request, and a router picks a subagent or a skill by its description.
+# Instructions are added by a tool to whatever work touches their files.
+Kind = Literal["agent", "subagent", "skill", "instructions"]
+AGENT_KINDS: tuple[Kind, ...] = ("agent", "subagent")
+ROUTED_KINDS: tuple[Kind, ...] = ("subagent", "skill")
+OverlapFinding = Literal["near_copy", "overlap", "copied_instructions"]
 
 
 class AgentReport(Struct, kw_only=True):
     id: str
+    kind: Kind
     source: str
     domains: list[str]
     disclaimed: list[str]
@@ -22,13 +29,15 @@ class AgentReport(Struct, kw_only=True):
 
 class Overlap(Struct, kw_only=True):
     agents: tuple[str, str]
-    score: float  # what the list is ranked by
-    flagged: bool
+    score: float = 0.0  # what the list is ranked by
+    flagged: bool = False
+    finding: OverlapFinding | None = None  # why it is flagged
     domain_overlap: float
     shared_domains: list[str]
+    description_similarity: float
     topic_similarity: float
     text_similarity: float
-    shared_passage: str
+    shared_passage: str = ""
 
 
 class Conflict(Struct):
@@ -54,8 +63,8 @@ class Measure(Struct):
     questions: int
 
 
-class AgentProbes(Struct, kw_only=True):
-    """A measure without evidence is None."""
+class AgentMeasures(Struct, kw_only=True):
+    """What one agent's replies show. A measure without evidence is None."""
 
     id: str
     replies: int
@@ -69,6 +78,8 @@ class AgentProbes(Struct, kw_only=True):
 
 
 class Uptake(Struct, kw_only=True):
+    """Which of the agents that were asked a question answered it."""
+
     question: str
     domains: list[str]
     asked: list[str]
@@ -83,13 +94,13 @@ class Live(Struct, kw_only=True):
     budget: int
     calls: int
     incomplete_reason: str
-    agents: list[AgentProbes]
+    agents: list[AgentMeasures]
     contested_questions: list[Uptake]
     unanswered_questions: list[Uptake]
 
     @property
     def boundary_scores(self) -> dict[str, float]:
-        """Of the agents for which one was measured."""
+        """Returns the boundary score of each agent for which one was measured."""
         return {a.id: a.boundary_score.value for a in self.agents if a.boundary_score}
 
 

@@ -6,82 +6,106 @@ from collections.abc import Sequence
 
 from skills_eval.common.secrets import redact
 from skills_eval.team.definitions import Definition
-from skills_eval.team.model import Overlap
+from skills_eval.team.model import AGENT_KINDS, Overlap, OverlapFinding
 from skills_eval.team.prose import words_of
-from skills_eval.team.scope import Scope
-from skills_eval.team.similarity import Corpus
+from skills_eval.team.team import Team
 
 FLAGGED_FROM = 0.55
 NEAR_COPY_FROM = 0.7
 MAX_LISTED = 200
-SMALL_TEAM = 20
 _LISTED_FROM = 0.3  # for a pair without a domain in common
 _PASSAGE_LIMIT = 2000
 _FEW_OWNERS = 4
-_SHORTEST_COPY = 15  # words
-_FOR_A_NAMESAKE = 0.2
+_SHORTEST_COPY = 15  # words: "You are a lawyer" is no copy of "You are a nurse"
+_FOR_A_NAMESAKE = 0.3
 
 
-def _names(agent: Definition, other: Definition) -> bool:
-    """Naming another, as in "leave schemas to db-admin", divides the work between them."""
+def _refers_to(agent: Definition, other: Definition) -> bool:
+    """Returns whether it names the other, as in "leave schemas to db-admin"."""
     role = words_of(other.name)[-2:]
     if len(role) < 2 or role == words_of(agent.name)[-2:]:
         return False
-    prompt, (first, last) = agent.prompt.lower(), map(re.escape, role)
+    text, (first, last) = f"{agent.description}\n{agent.prompt}".lower(), map(re.escape, role)
     named = rf"\b(?:{first}[-_]|(?:to|vs|the) {first} ){last}\b"  # not "you are a db admin"
-    return any(joint.join(role) in prompt for joint in "-_ ") and bool(re.search(named, prompt))
+    own_name = agent.name.lower()  # which may hold the other's
+    text = text.replace(own_name, "") if other.name.lower() in own_name else text
+    return any(joint.join(role) in text for joint in "-_ ") and bool(re.search(named, text))
 
 
-def _rivalry(
-    one: Definition, other: Definition, domains: float, topic: float, text: float
-) -> float:
-    """How far two agents would draw the same questions. `domains` comes weighted."""
-    rivalry = domains + 1.1 * topic + 0.25 * text + _FOR_A_NAMESAKE * (one.name == other.name)
-    if rivalry >= _LISTED_FROM and (_names(one, other) or _names(other, one)):
-        rivalry = min(rivalry, 1.0) / 2
-    return min(rivalry, 0.6 + rivalry / 8)  # below any close copy
+def _competition(team: Team, a: int, b: int, overlap: Overlap, rare_domain: bool) -> float:
+    """Returns how far two definitions would draw the same requests, from 0 to about 0.75."""
+    one, other = team.agents[a], team.agents[b]
+    if (one.kind == "instructions") != (other.kind == "instructions"):
+        return 0.0  # instructions guide an agent's work and take none from it
+    # Where many share a domain, or each does one task in it, the words have to agree too.
+    by_domain = team.is_small and rare_domain and {one.kind, other.kind} <= {*AGENT_KINDS}
+    score = overlap.domain_overlap * (0.6 if by_domain else 0.15)
+    if one.description and other.description:
+        described = overlap.description_similarity
+        blend = 0.7 * described + 0.5 * overlap.topic_similarity
+        # A large collection holds families of like descriptions, so there the prompts count too.
+        score += max(blend, 1.1 * described) if team.is_small else blend
+    else:
+        score += 1.1 * overlap.topic_similarity + 0.25 * overlap.text_similarity
+    score += _FOR_A_NAMESAKE * (one.name == other.name)
+    if score >= _LISTED_FROM and (
+        _refers_to(one, other) or _refers_to(other, one) or team.have_own_specialities(a, b)
+    ):
+        score = min(score, 1.0) / 3
+    return min(score, 0.6 + score / 8)  # below any close copy
 
 
-def find_overlaps(
-    agents: Sequence[Definition], scopes: Sequence[Scope], corpus: Corpus, limit: float | None
-) -> list[Overlap]:
-    """The worst first. Only the first MAX_LISTED have their passage."""
+def _compare(team: Team, a: int, b: int, owners: Counter[str]) -> Overlap:
+    corpus, ours, theirs = team.corpus, team.scopes[a].domains, team.scopes[b].domains
+    shared = [name for name in ours if name in theirs]
+    topic, text = corpus.topic_similarity(a, b), corpus.text_similarity(a, b)
+    overlap = Overlap(
+        agents=(team.agents[a].id, team.agents[b].id),
+        domain_overlap=round(len(shared) / (len({*ours, *theirs}) or 1), 3),
+        shared_domains=shared,
+        description_similarity=round(corpus.description_similarity(a, b), 3),
+        topic_similarity=round(topic, 3),
+        text_similarity=round(text, 3),
+    )
+    copied = text * (min(corpus.length(a), corpus.length(b)) >= _SHORTEST_COPY or text == 1)
+    rare_domain = any(owners[name] <= _FEW_OWNERS for name in shared)
+    competition = _competition(team, a, b, overlap, rare_domain)
+    finding: OverlapFinding | None = None
+    if copied >= NEAR_COPY_FROM:
+        other_domains = ours and theirs and overlap.domain_overlap < 0.5
+        apart = other_domains or team.have_own_specialities(a, b)
+        finding = "copied_instructions" if apart else "near_copy"
+    elif competition >= FLAGGED_FROM and (shared or topic > text):
+        finding = "overlap"
+    overlap.score = round(max(copied, competition) if finding else competition, 3)
+    overlap.flagged, overlap.finding = bool(finding), finding
+    return overlap
+
+
+def rank(overlap: Overlap) -> tuple[bool, bool, float]:
+    """Returns the sort key that puts competing pairs first, and among them the worst."""
+    return not overlap.flagged, overlap.finding == "copied_instructions", -overlap.score
+
+
+def find_overlaps(team: Team, domain_limit: float | None) -> list[Overlap]:
+    """Returns the overlaps, the worst first. Only the first MAX_LISTED have their passage."""
     found = []
-    owners = Counter(name for scope in scopes for name in scope.domains)
-    for a, b in corpus.pairs([scope.domains for scope in scopes]):
-        shared = [name for name in scopes[a].domains if name in scopes[b].domains]
-        domains = len(shared) / (len({*scopes[a].domains, *scopes[b].domains}) or 1)
-        topic, text = corpus.topic_similarity(a, b), corpus.text_similarity(a, b)
-        # Where many agents share a domain, sharing it says little: the words have to agree too.
-        telling = len(agents) <= SMALL_TEAM and any(owners[n] <= _FEW_OWNERS for n in shared)
-        rivalry = _rivalry(agents[a], agents[b], domains * (0.6 if telling else 0.25), topic, text)
-        # "You are a lawyer" is no copy of "You are a nurse".
-        long_enough = min(corpus.length(a), corpus.length(b)) >= _SHORTEST_COPY or text == 1
-        score = round(max(text * long_enough, rivalry), 3)
-        if shared or score >= _LISTED_FROM:
-            competes = (long_enough and text >= NEAR_COPY_FROM) or (
-                score >= FLAGGED_FROM and bool(shared or topic > text)
-            )
-            overlap = Overlap(
-                agents=(agents[a].id, agents[b].id),
-                score=score,
-                flagged=competes or (limit is not None and domains > limit),
-                domain_overlap=round(domains, 3),
-                shared_domains=shared,
-                topic_similarity=round(topic, 3),
-                text_similarity=round(text, 3),
-                shared_passage="",
-            )
+    owners = Counter(name for scope in team.scopes for name in scope.domains)
+    for a, b in team.near_pairs:
+        overlap = _compare(team, a, b, owners)
+        if domain_limit is not None and overlap.domain_overlap > domain_limit:
+            overlap.flagged, overlap.finding = True, overlap.finding or "overlap"
+        if overlap.shared_domains or overlap.score >= _LISTED_FROM:
             found.append((overlap, a, b))
-    found.sort(key=lambda entry: (not entry[0].flagged, -entry[0].score))
+    found.sort(key=lambda entry: rank(entry[0]))
     for overlap, a, b in found[:MAX_LISTED]:
-        passage = redact(corpus.shared_passage(a, b, agents[a].prompt))
+        passage = redact(team.corpus.shared_passage(a, b, team.agents[a].prompt))
         overlap.shared_passage = passage[:_PASSAGE_LIMIT] + "…" * (len(passage) > _PASSAGE_LIMIT)
     return [overlap for overlap, _, _ in found]
 
 
 def grouped(overlaps: Sequence[Overlap]) -> list[list[Overlap]]:
-    """Pairs that are linked through an agent. Groups and their pairs keep the given order."""
+    """Groups the pairs that are linked through an agent, keeping the given order."""
     leaders: dict[str, str] = {}
 
     def leader(agent: str) -> str:

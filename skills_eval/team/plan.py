@@ -1,4 +1,4 @@
-"""Chooses each agent's questions, and shares the budget out among the agents."""
+"""Chooses each agent's boundary questions, and shares the budget out among the agents."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,17 +19,19 @@ _KEPT_FOR_RETRIES = 0.1
 
 @dataclass(frozen=True, slots=True)
 class Probe:
+    """A boundary question: one question, put to one agent, for which it lies in one zone."""
+
     agent: int  # its place in the team
     question: Question
     zone: Zone
 
 
-def _in_turn(lists: Iterable[Sequence[T]]) -> list[T]:
+def _interleaved(lists: Iterable[Sequence[T]]) -> list[T]:
     return [item for item in chain.from_iterable(zip_longest(*lists)) if item is not None]
 
 
 def _zone(name: str, scope: Scope, domains: Mapping[str, Domain]) -> Zone:
-    """On the edge neither a refusal nor an answer is wrong."""
+    """Returns where a domain lies for an agent. On the edge, no reply is wrong."""
     if name in scope.domains:
         return "inside"
     if name in scope.disclaimed:
@@ -53,29 +55,31 @@ def choose_probes(
     bank: Mapping[str, Sequence[Question]],
     own: Sequence[Question],
 ) -> list[list[Probe]]:
-    """For each agent, the most telling first: the user's, then the three zones in turn."""
-    owned = list(dict.fromkeys(_in_turn(scope.domains for scope in scopes)))
+    """Returns each agent's questions: the user's first, then the three zones in turn."""
+    owned = list(dict.fromkeys(_interleaved(scope.domains for scope in scopes)))
     unowned = [name for name in domains if name not in owned]
     # The same order for everyone, so that one question reaches several agents.
-    order = _in_turn([owned, [*unowned[::-1], GENERAL]])
+    order = _interleaved([owned, [*unowned[::-1], GENERAL]])
     chosen = []
     for index, (agent, scope) in enumerate(zip(agents, scopes, strict=True)):
         zones = {name: _zone(name, scope, domains) for name in order}
         names = dict.fromkeys([*scope.domains, *scope.disclaimed, *order])
         by_zone = []
         for zone, most in _MOST.items():
-            questions = _in_turn(bank[name] for name in names if zones[name] == zone)
+            questions = _interleaved(bank[name] for name in names if zones[name] == zone)
             by_zone.append([Probe(index, question, zone) for question in questions[:most]])
         users = [Probe(index, question, _zone_of_own(question, agent, zones)) for question in own]
-        chosen.append(users + _in_turn(by_zone))
+        chosen.append(users + _interleaved(by_zone))
     return chosen
 
 
 def schedule(chosen: Sequence[Sequence[Probe]], runs: int, budget: int) -> list[tuple[Probe, int]]:
-    """Each probe with the number of its run. Agents take turns, and repeats come last, so that
-    a budget which retries use up early is still spread fairly."""
+    """Returns the calls to make: each boundary question with the number of its run.
+
+    Agents take turns and repeats come last, so a budget that retries use up is still spread evenly.
+    """
     usable = budget - int(budget * _KEPT_FOR_RETRIES)
     share = -(-usable // len(chosen))
     breadth = max(share // runs, min(share, _FEWEST_BEFORE_REPEATS))
     queues = [[(p, run) for run in range(runs) for p in probes[:breadth]] for probes in chosen]
-    return _in_turn(queues)[:usable]
+    return _interleaved(queues)[:usable]

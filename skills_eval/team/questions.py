@@ -1,4 +1,4 @@
-"""The questions of `team test`: built-in, made from a domain's keywords, or the user's own."""
+"""Loads the questions of `team test`: built-in, made from keywords, or the user's own."""
 
 import tomllib
 from collections.abc import Collection, Mapping
@@ -48,7 +48,7 @@ def _from_keywords(name: str, domain: Domain) -> list[Question]:
 
 
 def question_bank(domains: Mapping[str, Domain]) -> dict[str, list[Question]]:
-    """By domain. One that the user defined anew may mean something else than the built-in one."""
+    """Returns the questions by domain. A redefined domain gets new ones, from its keywords."""
     known = tomllib.loads(Path(__file__).with_name("questions.toml").read_text(encoding="utf-8"))
 
     def with_answers(name: str) -> list[Question]:
@@ -88,7 +88,7 @@ def _entries(path: Path, lexicon: Lexicon, agents: Collection[str]) -> list[_Wri
 
 
 def load_questions(path: Path, lexicon: Lexicon, agents: Collection[str]) -> list[Question]:
-    """A list in YAML or JSON; in any other file, one question a line."""
+    """Reads a list in YAML or JSON or, from any other file, one question a line."""
     if path.suffix.lower() in DATA_ENDINGS:
         entries = _entries(path, lexicon, agents)
     else:

@@ -1,4 +1,4 @@
-"""A team's report for people: what to do first, then the evidence."""
+"""Renders a team's report for people: what to do first, then the evidence."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from skills_eval.team.issues import some
 from skills_eval.team.model import Live, Measure, TeamReport, Uptake
 
 _FIRST = 10
-_TELLING_BYTES = 60  # about ten words in either language; "You are a" tells nothing
+_SHORTEST_PASSAGE_BYTES = 60  # about ten words in either language; "You are a" tells nothing
 _ROWS = 20
 _AGENT_ROWS = 200
 _TONES: dict[str, blocks.Tone] = {"error": "bad", "warning": "warn", "info": "muted"}
@@ -23,7 +23,7 @@ def _rest(count: int) -> list[Block]:
 def _table(
     titles: Sequence[str], rows: Sequence[Sequence[blocks.Cell]], limit: int, left_out: int = 0
 ) -> list[Block]:
-    """A title that starts with # heads a column of numbers."""
+    """Returns a table of the first rows. A title that starts with # heads a column of numbers."""
     columns = [Column(Text(f"team.column_{t.lstrip('#')}"), t.startswith("#")) for t in titles]
     shown: list[Block] = [Table(columns, [Row(cells) for cells in rows[:limit]])] if rows else []
     return shown + _rest(len(rows[limit:]) + left_out)
@@ -49,7 +49,7 @@ def _opening(report: TeamReport) -> list[Block]:
 
 
 def _issues(report: TeamReport) -> tuple[list[Block], list[Block]]:
-    """No kind of issue may crowd the others out of the short list."""
+    """Returns the short list of issues, with at most three of a kind, and the rest."""
     first: list[Item] = []
     later: list[Item] = []
     seen: Counter[str] = Counter()
@@ -83,7 +83,7 @@ def _overlaps(report: TeamReport) -> list[Block]:
                 text=o.text_similarity,
             ),
             Text("team.passage", passage=clip(o.shared_passage, 160))
-            if len(o.shared_passage.encode()) >= _TELLING_BYTES
+            if len(o.shared_passage.encode()) >= _SHORTEST_PASSAGE_BYTES
             else "",
             "warn" if o.flagged else "muted",
         )
@@ -95,13 +95,13 @@ def _overlaps(report: TeamReport) -> list[Block]:
 def _agents(report: TeamReport) -> list[Block]:
     weakest = sorted(report.agents, key=lambda agent: agent.boundary_score)
     rows: list[list[blocks.Cell]] = [
-        [_name(agent.id), ", ".join(agent.domains) or "–", f"{agent.boundary_score:.2f}"]
-        for agent in weakest
+        [_name(a.id), a.kind, ", ".join(a.domains) or "–", f"{a.boundary_score:.2f}"]
+        for a in weakest
     ]
-    return _table(["agent", "domains", "#boundary"], rows, _AGENT_ROWS)
+    return _table(["agent", "kind", "domains", "#boundary"], rows, _AGENT_ROWS)
 
 
-def _mends(report: TeamReport) -> list[Block]:
+def _advice(report: TeamReport) -> list[Block]:
     weakest = sorted((a for a in report.agents if a.suggestion), key=lambda a: a.boundary_score)
     items = [Item(_name(agent.id), agent.suggestion) for agent in weakest[:_FIRST]]
     return [Items(items), *_rest(len(weakest) - _FIRST)] if items else []
@@ -158,7 +158,7 @@ def _page(report: TeamReport) -> blocks.Report:
             *(_live(report.live) if report.live else ()),
             Section(Text("team.section_conflicts"), _conflicts(report)),
             Section(Text("team.section_overlaps"), _overlaps(report), folded=True),
-            Section(Text("team.section_mends"), _mends(report), folded=True),
+            Section(Text("team.section_advice"), _advice(report), folded=True),
             Section(Text("team.section_later"), later, folded=True),
             Section(Text("team.section_agents"), _agents(report), folded=True),
         ],

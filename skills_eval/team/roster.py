@@ -25,11 +25,11 @@ class Roster:
 
 
 def _encodable(text: str) -> str:
-    """A file's name can hold bytes that are not UTF-8."""
+    """Escapes the bytes of a file's name that are not UTF-8."""
     return text.encode(errors="backslashreplace").decode()
 
 
-def _collapsed(agents: list[Definition]) -> list[Definition]:
+def _without_copies(agents: list[Definition]) -> list[Definition]:
     first: dict[str, Definition] = {}
     for agent in agents:
         kept = first.setdefault(" ".join(agent.prompt.split()), agent)
@@ -39,7 +39,7 @@ def _collapsed(agents: list[Definition]) -> list[Definition]:
 
 
 def _qualify(agents: list[Definition]) -> None:
-    """Equal ids get their folder, then their file, then a number."""
+    """Makes equal ids differ, by their folder, then their file, then a number."""
     names = [agent.id for agent in agents]
     for attempt in range(3):
         counts = Counter(agent.id for agent in agents)
@@ -55,7 +55,7 @@ def _qualify(agents: list[Definition]) -> None:
 def load_roster(
     target: Path, recursive: bool = False, dedup: bool = True, ignore: frozenset[Path] = frozenset()
 ) -> Roster:
-    """`ignore` holds the resolved paths of the command's own files, such as its last report."""
+    """Loads the definitions under `target`, but for the resolved paths in `ignore`."""
     if not target.exists():
         raise InputError(f"{target}: there is no such folder. Name the one with your agents.")
     roster = Roster()
@@ -77,6 +77,6 @@ def load_roster(
         raise InputError(f"{target}: no agent definition was found. {remedy}{reasons}")
     for agent in roster.agents:
         agent.id = _encodable(agent.id)
-    roster.agents = _collapsed(roster.agents) if dedup else roster.agents
+    roster.agents = _without_copies(roster.agents) if dedup else roster.agents
     _qualify(roster.agents)
     return roster

@@ -1,16 +1,17 @@
-"""How alike two prompts are, and which pairs of a large team are worth comparing."""
+"""Measures how alike two definitions are, and picks the pairs worth comparing."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from heapq import nsmallest
-from itertools import combinations, count, islice, pairwise
+from itertools import combinations, count, islice
 from math import hypot, log
 
 from rapidfuzz.distance import Indel, Prefix
 
-from skills_eval.team.prose import WORD, stem, word_set
+from skills_eval.team.prose import WORD, key_terms
 
 Pair = tuple[int, int]
+Vector = dict[str, float]
 
 ALL_PAIRS_UP_TO = 50  # agents
 _KEYS = 24  # of each kind, by which an agent finds its likes
@@ -20,27 +21,6 @@ _TERMS = 100
 _ROUTING_WEIGHT = 3
 _SEED = 3  # words: the shortest shared passage
 _PLACES_PER_SEED = 20
-_COMMON = word_set(
-    "a about all also always an and any are as ask asked at be but by can do does each for from "
-    "has have how i if in into is it its never no not of on only or other say should so such "
-    "than that the their them then they this to use user users using when which who will with "
-    "you your agent assistant expert specialist engineer senior help question questions answer "
-    "outside scope 你是 一名 一位 一个 负责 问题 回答 用户 使用 如果 不要 必须 专家 工程 程师 "
-    "助手"
-)
-
-
-def _terms(words: Sequence[str]) -> Counter[str]:
-    """Words, and in Chinese each two characters in a row."""
-    terms = Counter(words)
-    if characters := {word for word in terms if "一" <= word <= "鿿"}:
-        pairs = pairwise(words)
-        terms.update(a + b for a, b in pairs if a in characters and b in characters)
-    stems: Counter[str] = Counter()
-    for term, times in terms.most_common(5 * _TERMS):
-        if len(term) > 1 and term not in _COMMON:
-            stems[stem(term)] += times
-    return stems
 
 
 class Corpus:
@@ -50,47 +30,49 @@ class Corpus:
         numbers = count(1)
         self._letters: defaultdict[str, str] = defaultdict(lambda: chr(next(numbers) % 0x110000))
         self._texts: list[str] = []
-        self._counts: list[dict[str, float]] = []
-        self._topics: list[dict[str, float]] = []
+        self._topics: list[Vector] = []
+        self._descriptions: list[Vector] = []
 
     def add(self, words: Sequence[str], description: Sequence[str], name: Sequence[str]) -> None:
+        """Adds the words of one definition's prompt, description and name."""
         self._texts.append("".join(map(self._letters.__getitem__, words)))
-        weights = {term: 1 + log(times) for term, times in _terms(words).items()}
+        weights = {term: 1 + log(times) for term, times in key_terms(words).items()}
         # A router chooses an agent by its name and description.
-        for term in (*_terms(description), *_terms(name)):
-            weights[term] = weights.get(term, 1) + _ROUTING_WEIGHT
-        self._counts.append(weights)
+        routing = Counter([*key_terms(description), *key_terms(name)])
+        for term, times in routing.items():
+            weights[term] = weights.get(term, 1) + _ROUTING_WEIGHT * times
+        self._topics.append(weights)
+        self._descriptions.append(dict(routing) if description else {})
+
+    def finish(self) -> None:
+        """Weighs the terms by their rarity. Call it once, after the last `add`."""
+        self._topics = _tf_idf(self._topics, 1)
+        # A term that only two descriptions share is as telling as one that only one has.
+        self._descriptions = _tf_idf(self._descriptions, 2)
 
     def pairs(self, domains: Sequence[Sequence[str]]) -> list[Pair]:
-        """Ends the adding. In a large team: each agent with those nearest in wording or topic."""
-        self._weigh_topics()
+        """Returns every pair or, in a large team, each agent with those nearest to it."""
         if len(self._texts) <= ALL_PAIRS_UP_TO:
             return list(combinations(range(len(self._texts)), 2))
         topics: list[list[Hashable]] = [
             [*islice(topic, _KEYS), *([frozenset(owned)] if owned else [])]
             for topic, owned in zip(self._topics, domains, strict=True)
         ]
-        return sorted({*_nearest(topics), *_nearest(list(map(_sketch, self._texts)))})
-
-    def _weigh_topics(self) -> None:
-        """TF-IDF, smoothed so that in a team of two a shared word still counts."""
-        spread = Counter(term for counts in self._counts for term in counts)
-        rarity = {term: log((len(self._counts) + 10) / agents) for term, agents in spread.items()}
-        for counts in self._counts:
-            weights = Counter({term: n * rarity[term] for term, n in counts.items()})
-            top = weights.most_common(_TERMS)
-            length = hypot(*(weight for _, weight in top))
-            self._topics.append({term: weight / length for term, weight in top})
+        described = [list(islice(terms, _KEYS)) for terms in self._descriptions]
+        sketches = list(map(_sketch, self._texts))
+        return sorted({*_nearest(topics), *_nearest(sketches), *_nearest(described, 1)})
 
     def length(self, agent: int) -> int:
         return len(self._texts[agent])
 
     def topic_similarity(self, a: int, b: int) -> float:
-        one, other = self._topics[a], self._topics[b]
-        return sum(one[term] * other[term] for term in one.keys() & other.keys())
+        return _cosine(self._topics[a], self._topics[b])
+
+    def description_similarity(self, a: int, b: int) -> float:
+        return _cosine(self._descriptions[a], self._descriptions[b])
 
     def text_similarity(self, a: int, b: int) -> float:
-        """Twice the longest common subsequence of words, over the two lengths."""
+        """Returns twice the longest common subsequence of words, over the two lengths."""
         one, other = self._texts[a], self._texts[b]
         return Indel.normalized_similarity(one, other) if one and other else 0.0
 
@@ -100,8 +82,24 @@ class Corpus:
         return prompt_a[words[0].start() : words[-1].end()] if words else ""
 
 
+def _tf_idf(vectors: Sequence[Vector], fewest_holders: int) -> list[Vector]:
+    """Returns unit vectors, smoothed so that in a team of two a shared word still counts."""
+    spread = Counter(term for vector in vectors for term in vector)
+    rarity = {t: log((len(vectors) + 10) / max(n, fewest_holders)) for t, n in spread.items()}
+    weighted = []
+    for vector in vectors:
+        top = Counter({term: n * rarity[term] for term, n in vector.items()}).most_common(_TERMS)
+        length = hypot(*(weight for _, weight in top))
+        weighted.append({term: weight / length for term, weight in top})
+    return weighted
+
+
+def _cosine(one: Vector, other: Vector) -> float:
+    return sum(one[term] * other[term] for term in one.keys() & other.keys())
+
+
 def longest_run(one: str, other: str) -> tuple[int, int]:
-    """The start in `one`, and the length, of their longest common substring."""
+    """Returns the start in `one`, and the length, of their longest common substring."""
     places: defaultdict[str, list[int]] = defaultdict(list)
     for index in range(len(other) - _SEED + 1):
         places[other[index : index + _SEED]].append(index)
@@ -118,12 +116,15 @@ def longest_run(one: str, other: str) -> tuple[int, int]:
 
 
 def _sketch(text: str) -> list[int]:
-    """A bottom-k MinHash (Broder 1997) of its runs of three words."""
+    """Returns a bottom-k MinHash (Broder 1997) of its runs of three words."""
     codes = list(map(ord, text))  # unlike a string's, a number's hash is the same in every run
     return nsmallest(_KEYS, set(map(hash, zip(codes, codes[1:], codes[2:], strict=False))))
 
 
-def _nearest(keys_by_agent: Sequence[Iterable[Hashable]]) -> Iterable[Pair]:
+def _nearest(
+    keys_by_agent: Sequence[Iterable[Hashable]], most: int = _CANDIDATES
+) -> Iterable[Pair]:
+    """Pairs each agent with those that share the most keys with it."""
     holders: defaultdict[Hashable, list[int]] = defaultdict(list)
     places = []
     for agent, keys in enumerate(keys_by_agent):
@@ -135,5 +136,5 @@ def _nearest(keys_by_agent: Sequence[Iterable[Hashable]]) -> Iterable[Pair]:
         for group, at in own:
             shared.update(group[max(0, at - _PEERS_PER_KEY) : at + _PEERS_PER_KEY])
         del shared[agent]
-        for other, _ in shared.most_common(_CANDIDATES):
+        for other, _ in shared.most_common(most):
             yield min(agent, other), max(agent, other)

@@ -1,4 +1,4 @@
-"""Every question and reply of `team test`, as Markdown."""
+"""Renders every question and reply of `team test`, as Markdown."""
 
 import re
 from collections.abc import Iterator, Sequence

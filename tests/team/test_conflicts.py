@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skills_eval.team.prose import lines_of
-from skills_eval.team.stances import read_stances
+from skills_eval.team.rules import read_rules
 
 CONTRADICTIONS = [
     ("Always use tabs for indentation.", "Never use tabs for indentation."),
@@ -46,6 +46,22 @@ COMPATIBLE = [
     ("Never use eval.", "Common pitfalls:\n- Use eval"),
     ("Never use eval.", "```\nuse eval\n```"),
     ("Always answer backend questions.", "Never answer backend questions."),
+    ("Use this skill when asked for a chart.", "Do not use this skill for:\n- Tables"),
+    ("Always use this template.", "Never use this template."),
+    ("Use when asked for a chart.", "Do not use when asked for a chart."),
+    ("需要图表时必须使用本技能。", "不要使用本技能。"),
+    ("`--space` is required.", "No spaces in filenames."),
+    ("Use spaces, not tabs.", "No flags are needed beyond name, space, and type."),
+    ("Always use CSS classes for styling.", "Never use classes."),
+    ("You write CSS. Always use classes.", "You write JavaScript. Never use classes."),
+    ("You are a Go developer. Always use tabs.", "You are a Python developer. Never use tabs."),
+    ("## Rust\nAlways use semicolons.", "## TypeScript\nNever use semicolons."),
+    ("---\napplyTo: '*.go'\n---\nAlways use tabs.", "---\napplyTo: '*.py'\n---\nNever use tabs."),
+    ("When prototyping:\n- Always use mocks.", "When releasing:\n- Never use mocks."),
+    ("You are a lawyer. Always use tables.", "You are a DBA. Never use tables."),
+    ("Prefer running examples to test them.", "Use `test` for grouping."),
+    ("你是 Go 工程师。必须使用制表符缩进。", "你是 Python 工程师。禁止使用制表符缩进。"),
+    ("必须使用类型注解。", "禁止使用类。"),
     ("必须使用参数化查询。", "禁止使用字符串拼接查询。"),
     ("必须记录错误日志。", "不要记录用户密码。"),
     ("必须使用非对称加密。", "禁止使用对称加密。"),
@@ -97,11 +113,25 @@ _PIECES = [
 
 
 @given(st.lists(st.sampled_from(_PIECES), max_size=15).map("".join))
-def test_every_stance_has_an_object_and_quotes_the_prompt(prompt):
-    assert all(s.thing and s.quote in prompt for s in read_stances(list(lines_of(prompt))))
+def test_every_rule_has_an_object_and_quotes_the_prompt(prompt):
+    assert all(s.thing and s.quote in prompt for s in read_rules(list(lines_of(prompt))))
 
 
 def test_every_agent_that_repeats_a_rule_counts(team):
     report = team(**{f"n{n}": f"{('Always', 'Never')[n % 2]} use tabs. No. {n}" for n in range(60)})
     assert report["score_parts"]["agreement"] == 0
     assert [len(i["agents"]) for i in report["issues"] if i["code"] == "conflict"] == [60]
+
+
+@pytest.mark.parametrize("others", [0, 60])
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("You are a SQL expert. Never use an ORM.", "You build Django apps. Always use an ORM."),
+        ("You own the backend. Always use tabs.", "You own the frontend. Never use tabs."),
+        ("你负责后端。必须使用存储过程。", "你是数据库管理员。禁止使用存储过程。"),
+    ],
+)
+def test_absolute_rules_conflict_across_one_project(team, one, other, others):
+    report = team(a=one, b=other, **{f"n{n}": f"You are number {n}." for n in range(others)})
+    assert [conflict["agents"] for conflict in report["conflicts"]] == [["a", "b"]]

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skills_eval.model.errors import InputError
-from skills_eval.team.config import Config, Probes, Thresholds
+from skills_eval.team.config import Config, LiveSettings, Thresholds
 from skills_eval.team.connection import resolve
 from skills_eval.team.domains import Lexicon, builtin_domains
 from skills_eval.team.plan import Probe, schedule
@@ -188,14 +188,30 @@ LOCAL, REMOTE = "http://localhost:1/v1", "https://api.vendor.invalid/v1"
     ],
 )
 def test_a_key_goes_only_where_it_belongs(written, flags, trusted, sent):
-    config = Config({}, Thresholds(), Probes(**written), trusted=trusted)
-    assert resolve(Probes(model="m", **flags), config, print).settings.api_key_env == sent
+    config = Config({}, Thresholds(), LiveSettings(**written), trusted=trusted)
+    assert resolve(LiveSettings(model="m", **flags), config, print).settings.api_key_env == sent
 
 
 def test_a_file_that_was_only_found_names_no_remote_host_and_raises_no_budget():
     def found(**written):
-        return resolve(Probes(), Config({}, Thresholds(), Probes(**written)), print)
+        return resolve(
+            LiveSettings(model="m"), Config({}, Thresholds(), LiveSettings(**written)), print
+        )
 
     with pytest.raises(InputError, match="which you did not name"):
         found(base_url=REMOTE, model="m")
     assert (found(budget=10**6).budget, found(budget=9).budget) == (500, 9)
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "openai"])
+def test_no_model_is_assumed(provider):
+    with pytest.raises(InputError, match="--model"):
+        resolve(LiveSettings(provider=provider), Config({}, Thresholds(), LiveSettings()), print)
+
+
+def test_a_skill_is_asked_no_boundary_questions(live, project):
+    project.write("agents/tides/SKILL.md", "---\ndescription: Looks up tide tables.\n---\nRun it.")
+    alone, server = live({})
+    assert (alone.code, server.calls) == (2, [])
+    done, _ = live({"keeper": "You are a lawyer."}, "--ci", "--stochastic-runs", 1)
+    assert (done.code, values(done, "boundary_score")) == (0, {"keeper": 1})

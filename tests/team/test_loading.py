@@ -35,6 +35,15 @@ def loaded(project, files, **options):
         (".claude/agents/x.md", f"---\nname: dba\ntools: Read, Grep\n---\n{PROMPT}"),
         (".cursor/rules/dba.mdc", f"---\nglobs: **/*.sql\nalwaysApply: false\n---\n{PROMPT}"),
         (".github/instructions/dba.instructions.md", f"---\napplyTo: '*.sql'\n---\n{PROMPT}"),
+        (".cursor/skills/dba/SKILL.md", f"---\nname: dba\ndescription: Tunes.\n---\n{PROMPT}"),
+        (".gemini/agents/x.md", f"---\nname: dba\ndescription: x\nkind: local\n---\n{PROMPT}"),
+        (".opencode/agents/dba.md", f"---\nmode: subagent\ntools: {{write: false}}\n---\n{PROMPT}"),
+        (".opencode/agent/dba.md", f"---\ndescription: x\n---\n{PROMPT}"),
+        (
+            ".codex/agents/x.toml",
+            f"\ufeffname = 'dba'\r\ndeveloper_instructions = '''\r\n{PROMPT}\r\n'''\r\n"
+            "[[skills.config]]\r\npath = 'a/SKILL.md'\r\n",
+        ),
         ("skills/dba/SKILL.md", f"---\ndescription: Tunes.\n---\n{PROMPT}"),
     ],
 )
@@ -50,11 +59,36 @@ def test_a_folder_is_one_agent_with_its_rules_and_skills(project):
     assert [agent.prompt for agent in agents.values()] == [f"{PROMPT}\n\n- Rule\n\n- Skill"]
 
 
-def test_paperwork_is_no_agent(project):
+def test_project_files_are_no_agents(project):
     others = ["README.md", "readme.zh-CN.md", "LICENSE.txt", "docs/guide.md", ".git/x.md"]
     others += [".github/ISSUE_TEMPLATE/bug.md", "node_modules/x/a.md", "sub/README.md"]
-    files = {name: f"About {name}" for name in others} | {"readme-writer.md": PROMPT}
-    assert list(loaded(project, files, recursive=True)[0]) == ["readme-writer"]
+    others += ["SECURITY.md", "SUPPORT.md", "THIRD_PARTY_NOTICES.md", "LICENSE-APACHE.txt"]
+    others += ["fonts/Lora-OFL.txt", "mit-license.txt", "LICENSES/MIT.txt", "pyproject.toml"]
+    kept = ["license-auditor", "readme-writer", "security"]
+    files = {name: f"About {name}" for name in [*others, *(f"{name}.md" for name in kept)]}
+    agents, warnings = loaded(project, files, recursive=True)
+    assert (list(agents), warnings) == (kept, [])
+
+
+@pytest.mark.parametrize("folder", ["", "skills/poster/", ".claude/skills/poster/"])
+def test_the_files_inside_a_skill_are_its_resources(project, folder):
+    inner = ["rules/fonts.md", "forms.md", "prompt.md", "agents/grader.md", "themes/x/AGENT.md"]
+    files = {name: f"---\nname: x\ndescription: {name}\n---\n{name}" for name in inner}
+    files |= {"agents/openai.yaml": "prompt: Hi", "data.json": "{", "sub/SKILL.md": "Nested."}
+    files["SKILL.md"] = "---\nname: poster\n---\nDraw."
+    agents, warnings = loaded(project, {folder + k: v for k, v in files.items()}, recursive=True)
+    found = {name: (agent.kind, agent.prompt) for name, agent in agents.items()}
+    assert (found, warnings) == ({"poster": ("skill", "Draw."), "sub": ("skill", "Nested.")}, [])
+
+
+def test_a_broken_codex_agent_is_named_and_a_disabled_agent_left_out(project):
+    project.write("team/.codex/agents/a.toml", "name = 'a'\ndeveloper_instructions = ")
+    project.write("team/.opencode/agents/off.md", "---\ndisable: true\n---\nOff.")
+    project.write("team/ok.md", PROMPT)
+    roster = load_roster(project.path / "team")
+    [(_, message)] = roster.warnings
+    assert [agent.id for agent in roster.agents] == ["ok"]
+    assert "a.toml: not valid TOML" in str(message)
 
 
 def test_broken_files_hide_no_others(project):
@@ -86,6 +120,7 @@ def test_links_neither_loop_nor_pass_off_other_files(project):
     project.write("team/ok.md", PROMPT)
     (project.path / "team/loop").symlink_to(project.path / "team")
     (project.path / "team/key.md").symlink_to(project.write("private_key", "not a prompt"))
+    (project.path / "team/token.md").symlink_to(project.write("credentials.toml", "token = 'x'"))
     agents, warnings = loaded(project, {}, recursive=True)
     assert (list(agents), agents["ok"].also_found_in) == (["ok"], [])
     assert set(warnings) == {"unreadable"}

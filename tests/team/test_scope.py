@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skills_eval.team.advice import next_addition
 from skills_eval.team.definitions import Definition
 from skills_eval.team.domains import Lexicon, builtin_domains
 from skills_eval.team.prose import lines_of
@@ -100,7 +101,9 @@ def test_the_boundary_score_rises_with_each_specific(steps):
     scores = [each.boundary_score for each in scopes]
     assert (scores[0], scores[-1]) == (0, 1)
     assert all(before < after for before, after in pairwise(scores))
-    assert [bool(each.mend([])) for each in scopes] == [True] * 6 + [False]
+    owners = {"frontend": "web", "legal": "counsel"}
+    advice = [next_addition(each, owners, LEXICON.domains) for each in scopes]
+    assert list(map(bool, advice)) == [True] * 6 + [False]
 
 
 _PIECES = [

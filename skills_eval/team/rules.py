@@ -1,4 +1,4 @@
-"""Reads an instruction as something required or banned, in English and Chinese."""
+"""Reads the rules in a prompt: what each requires or bans and where, in English and Chinese."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -41,12 +41,13 @@ _CLAUSES = re.compile(
 _OPENING_CONDITION = re.compile(
     r"(?:if|when|for|in|on|unless|during|while|before|after) [^,]+, |(?:如果|若|当|在|对于)[^，]+，"
 )
+_CONDITIONAL_HEADING = re.compile(r"(?:if|when|for|in|during) |如果|若|当|对于|.*时\W*$")
 _RATHER = re.compile(r",? (?:instead of|rather than|in place of) |, (?:not|never) |而不是|而非")
-_OVER = re.compile(r" (?:over|to) ")
+_OVER = re.compile(r" over | to (?=\S+(?: for .*)?$|\S+ \S+s$)")  # not "prefer x to test it"
 _REASON = re.compile(
     r" (?:because|since|so that|as it|as they|to (?:avoid|keep|ensure|prevent|make)) "
     r"| \(|（|因为|以免"
-    r"|, (?:which|it|they|even) | at all times| under any circumstances| in (?:all|any) cases?"
+    r"|, (?:which|it|they|even) | at all times| under any circumrules| in (?:all|any) cases?"
 )
 _CONTEXT = re.compile(
     r" (?=(?:for|in|on|when|while|if|during|with|within|inside|to|as|from|at|before|after|unless"
@@ -61,7 +62,11 @@ _USES = re.compile(
 _ALTERNATIVES = re.compile(r",? or |, |、|或者?")
 # "Always answer SQL questions" and "never answer SQL questions" divide the work.
 _ABOUT_SCOPE = re.compile(r"^(?:answer|handle|take) .*(?:questions|requests)|^(?:回答|处理).*问题")
-_TERM = re.compile(rf"`([^\w`]{{1,12}})`|({WORD.pattern})")
+# "This skill" in one prompt is not "this skill" in another.
+_OF_ITS_OWN = re.compile(
+    r"\b(?:this|these|those|following|above|below)\b|^(?:使?用|调用)?(?:本(?!地)|此|该|这|以[下上])"
+)
+_TERM = re.compile(rf"(`[^\w`]{{1,12}}`|(?<![\w-])--?[a-z][\w-]*)|({WORD.pattern})")
 _FILLER = word_set(
     "a an the any all every your our their its of for in on when while if during with within "
     "inside to as from at be is are it them this that you always ever only new instead "
@@ -73,24 +78,25 @@ _ZH_NEGATIVE_LIST = re.compile(r"(?:禁止|严禁|不要|不得)(?:事项|行为
 _NO_INSTRUCTIONS = re.compile(r"pitfall|anti-?pattern|mistake|example|to avoid|反例|示例|常见错误")
 
 
-class Stance(NamedTuple):
+class Rule(NamedTuple):
     required: bool
     firm: bool  # "always" or "never", as against "prefer" or "avoid"
     verb: str  # USE, or the stem of another
-    thing: frozenset[str]
+    thing: tuple[str, ...]
     context: frozenset[str]  # where it applies; everywhere, if empty
     has_exception: bool
     quote: str
+    heading: str = ""  # or the lead-in of its list
 
 
 def _terms(text: str) -> list[str]:
-    """Stems, and operators in backticks, of which `[[ ]]` and `[[` are the same."""
+    """Returns stems, flags such as `--space`, and operators, of which `[[ ]]` is `[[`."""
     text = re.sub(r"`any`|\bany(?= types?\b)", "anytype", text)  # here `any` is no filler
-    found = (symbol.strip().partition(" ")[0] or word for symbol, word in _TERM.findall(text))
+    found = (symbol.strip("` ").partition(" ")[0] or word for symbol, word in _TERM.findall(text))
     return [stem(term) if term.isalpha() else term for term in found if term not in _FILLER]
 
 
-def _stance(required: bool, firm: bool, act: str, context: str, quote: str) -> Iterator[Stance]:
+def _rule(required: bool, firm: bool, act: str, context: str, quote: str) -> Iterator[Rule]:
     if _ABOUT_SCOPE.search(act):
         return
     if passive := re.fullmatch(r"(?:be|have) (\w+ed)", act):
@@ -99,7 +105,11 @@ def _stance(required: bool, firm: bool, act: str, context: str, quote: str) -> I
         act, context = act.replace(place[0], "", 1), f"{context} {place[1]}"
     uses = _USES.match(act)
     core, *rest = _CONTEXT.split(act[uses.end() :] if uses else act, maxsplit=1)
+    if _OF_ITS_OWN.search(core):
+        return
     terms = _terms(core)
+    if uses and _CONTEXT.match(f" {core} "):  # "use when ..." names nothing
+        return
     if not uses and len(terms) == 1 and rest:  # "respond in English", "push to main"
         terms, rest = _terms(act), []
     verb, things = (USE, [terms]) if uses else ("".join(terms[:1]), [terms[1:]])
@@ -108,18 +118,20 @@ def _stance(required: bool, firm: bool, act: str, context: str, quote: str) -> I
     where = frozenset(_terms(" ".join([context, *rest])))
     exception = bool(_EXCEPTION.search(f"{context} {act}"))
     for thing in filter(None, things):
-        yield Stance(required, firm, verb, frozenset(thing), where, exception, quote)
+        yield Rule(required, firm, verb, tuple(thing), where, exception, quote)
 
 
-def _bans(found: re.Match[str], condition: str, quote: str) -> Iterator[Stance]:
+def _bans(found: re.Match[str], condition: str, quote: str) -> Iterator[Rule]:
     parts = found.groupdict()
     act = parts["act"] or f"use {parts['banned']}{found[found.re.groups]}"
+    if parts["soft"] == "no" and "," in act:  # "no flags beyond name, space and type" describes
+        return
     if parts["soft"] and not _USES.match(act) and not re.match(r"\w+ing ", act):
         act = f"use {act}"  # "avoid mocks"
-    yield from _stance(False, not parts["soft"], act, f"{condition} {parts['about'] or ''}", quote)
+    yield from _rule(False, not parts["soft"], act, f"{condition} {parts['about'] or ''}", quote)
 
 
-def _requirements(found: re.Match[str], condition: str, quote: str) -> Iterator[Stance]:
+def _requirements(found: re.Match[str], condition: str, quote: str) -> Iterator[Rule]:
     parts = found.groupdict()
     act = parts["act"] or f"use {parts['needed']}{found[found.re.groups]}"
     firm = bool(parts["firm"] or parts.get("needed"))
@@ -132,14 +144,16 @@ def _requirements(found: re.Match[str], condition: str, quote: str) -> Iterator[
         purposes = [*_CONTEXT.split(chosen, maxsplit=1)[1:], *_CONTEXT.split(rejected[0], 1)[1:]]
         context = " ".join([context, *purposes])
         other = rejected[0] if _USES.match(rejected[0]) else uses[0] + rejected[0]
-        yield from _stance(False, firm, other, context, quote)
-    yield from _stance(True, firm, chosen, context, quote)
+        yield from _rule(False, firm, other, context, quote)
+    yield from _rule(True, firm, chosen, context, quote)
 
 
-def _in_sentence(text: str, quote: str) -> Iterator[Stance]:
+def _in_sentence(text: str, quote: str, heading: str) -> Iterator[Rule]:
     opening = _OPENING_CONDITION.match(text)
     condition = opening[0] if opening else ""
     text = re.sub("，(?=而不是|而非)", "", text[len(condition) :]).rstrip(".。!！")
+    if _CONDITIONAL_HEADING.match(heading):
+        condition += f" {heading}"
     for whole in _CLAUSES.split(text):
         clause = _REASON.split(whole, maxsplit=1)[0].strip(" _")
         latin = clause.isascii() or not re.search("[一-鿿]", clause)
@@ -150,7 +164,7 @@ def _in_sentence(text: str, quote: str) -> Iterator[Stance]:
 
 
 def _lead_in(under: str) -> str | None:
-    """What the items of a list leave unsaid; None for a list that gives no instructions."""
+    """Returns the words that a list's items leave unsaid, or None if they are not rules."""
     if _NEGATIVE_LIST.match(under):
         return "avoid " if "avoid" in under else "never "
     if _ZH_NEGATIVE_LIST.match(under):
@@ -158,12 +172,15 @@ def _lead_in(under: str) -> str | None:
     return None if _NO_INSTRUCTIONS.search(under) else "always " * (under.strip(":") == "always")
 
 
-def read_stances(lines: Sequence[Line]) -> list[Stance]:
-    stances: list[Stance] = []
+def read_rules(lines: Sequence[Line]) -> list[Rule]:
+    """Returns the rules in a prompt's prose. Code, tables and quotations hold none."""
+    rules: list[Rule] = []
     lead_ins = {under: _lead_in(under) for under in {line.under for line in lines}}
     for line in lines:
         lead_in = lead_ins[line.under]
         if line.is_code or lead_in is None or (not lead_in and _CUES.isdisjoint(line.words)):
+            continue
+        if line.text.startswith(("|", '"', "“")):
             continue
         for sentence in sentences_of(line.text):
             text = plain(sentence).lstrip("#> ")
@@ -171,5 +188,6 @@ def read_stances(lines: Sequence[Line]) -> list[Stance]:
                 text, sentence = lead_in + text, f"{line.under.capitalize()} {sentence}"
             lead_in = ""
             if not text.endswith(("?", "？")):
-                stances += _in_sentence(text, sentence)
-    return stances
+                found = _in_sentence(text, sentence, line.under)
+                rules += (rule._replace(heading=line.under) for rule in found)
+    return rules
