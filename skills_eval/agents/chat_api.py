@@ -95,7 +95,7 @@ class ChatApiAgent(Agent):
         self._guard = RejectionGuard(self._endpoint, self._ask)
 
     def respond(self, request: Request) -> Reply:
-        if not (names := api_names(request)):
+        if not (request.tools and (names := api_names(request))):
             return self._guard.respond(request)
         reply = self._guard.respond(rename_tools(request, names))
         original = {renamed: name for name, renamed in names.items()}

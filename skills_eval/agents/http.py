@@ -84,9 +84,8 @@ def _retry_after(headers: Mapping[str, str]) -> float:
             return 0.0
 
 
-def _read_body(response: BaseHTTPResponse) -> bytes:
-    streamed = "event-stream" in response.headers.get("Content-Type", "")
-    limit = MAX_STREAM_MB if streamed else MAX_REPLY_MB
+def _read_body(response: BaseHTTPResponse, content_type: str) -> bytes:
+    limit = MAX_STREAM_MB if "event-stream" in content_type else MAX_REPLY_MB
     content = bytearray()
     while chunk := response.read1(2**16, decode_content=True):
         content += chunk
@@ -193,8 +192,9 @@ class Endpoint:
                     preload_content=False,
                 )
                 self._ever_reached = True
+                content_type = response.headers.get("Content-Type", "")
                 with response:
-                    content = _read_body(response)
+                    content = _read_body(response, content_type)
         except (OSError, transport.HTTPError) as error:
             connected = deadline.socket or not isinstance(error, _NEVER_CONNECTED)
             if not (connected and deadline.passed):
@@ -204,7 +204,7 @@ class Endpoint:
         if response.status >= 300:
             text = content.decode(errors="replace")
             raise ProviderError(response.status, text, _retry_after(response.headers))
-        return content, response.headers.get("Content-Type", "")
+        return content, content_type
 
     def _connection_failure(self, error: Exception) -> Exception:
         if self._ever_reached or not isinstance(error, _NEVER_CONNECTED):
