@@ -23,12 +23,12 @@ class NothingToExamine(Exception):
 
 
 def is_this_skill(folder: Path) -> bool:
-    """Any copy of it, too: an empty workspace must not earn a score from our files."""
+    """Returns whether a folder is a copy of this skill, whose files must earn no score."""
     return folder.resolve() == SKILL_ROOT or os.access(folder / "skills_eval/api.py", os.F_OK)
 
 
 def files_in(*folders: str) -> Iterator[Path]:
-    """The user's own files below these folders of the workspace, which is the current folder."""
+    """Yields the user's own files below these folders of the workspace, the current folder."""
     if is_this_skill(Path()):
         return
     for top in folders:
@@ -44,7 +44,7 @@ def files_in(*folders: str) -> Iterator[Path]:
 
 
 def manifests() -> Iterator[Path]:
-    """Each skill's SKILL.md. One that lies deeper inside a skill is a template or a sample."""
+    """Yields each skill's SKILL.md. One deeper inside a skill is a template or a sample."""
     skills: set[Path] = set()
     for path in files_in("skills"):
         if path.name.lower() == "skill.md" and skills.isdisjoint(path.parents):

@@ -91,6 +91,34 @@ def test_scripts(tmp_path):
     assert "bad.py (line 2" in check("scripts_compile", tmp_path, sound, broken, ignored)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Put helpers in a folder (e.g. `scripts/rotate_pdf.py`).",
+        "- **Example**: `scripts/rotate_pdf.py` for PDF tasks",
+        "For example:\n\n```sh\npython scripts/rotate.py\n```",
+        "## Examples\n\nRead references/finance.md\n\n## Next",
+        "Run scripts/my_script.py",
+        "例如 scripts/rotate.py。",
+    ],
+)
+def test_an_example_path_is_not_a_missing_file(tmp_path, text):
+    broken = {"skills/b/SKILL.md": f"{text}\nRun scripts/gone.py"}
+    reason = check("skill_references", tmp_path, {}, broken, {"skills/a/SKILL.md": text})
+    assert reason.rstrip(").").endswith("missing scripts/gone.py")
+
+
+def test_newer_syntax_is_not_broken_and_an_error_names_the_python(tmp_path):
+    files = {
+        "scripts/nested.py": 'print(f"{", ".join(row["names"])}")',
+        "scripts/generic.py": "def first[T](items: list[T]) -> T: ...",
+        "scripts/open.py": 'print(f"{name")',
+    }
+    reason = render(run("scripts_compile", tmp_path, files).reason, "en")
+    assert [name for name in files if name in reason] == ["scripts/open.py"]
+    assert "[Python 3." in reason
+
+
 def test_state_files(tmp_path):
     sound = {
         "state/bom.json": '\ufeff{"a": NaN}',
