@@ -28,7 +28,7 @@ class Folder(Protocol):
     """One dialogue's copy of the workspace, with the case's files."""
 
     path: Path
-    home: Path  # private and empty at first, like `tmp`; neither is graded
+    home: Path  # new for each dialogue, like `tmp`; neither is graded
     tmp: Path
     denials: list[Text]  # those noted so far
 

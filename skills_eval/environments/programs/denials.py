@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -40,6 +41,8 @@ def find_denials(
     if _NO_ROUTE.search(output):
         host = _HOST.search(output)
         found.append(("hosts", host[1] if host else "HOST"))
+    if "SemLock" in output and _REFUSED.search(output):  # the locks of Python's multiprocessing
+        found.append(("write", "/dev/shm"))
     skill = _SKILL.search(f"{' '.join(command.argv)} {output}")
     place = f"sandbox.skills.{skill[1] if skill else 'NAME'}"
     return [_sentence(*denial, place) for denial in dict.fromkeys(found)][:_MAX_DENIALS]
@@ -62,14 +65,16 @@ def _denials_in(line: str, command: Command, workspace: Path | None) -> Iterator
         if any(map(path.is_relative_to, command.writable)):
             return  # a file's own mode stopped it
         if not os.access(path, os.F_OK):
-            yield "write", str(path.parent)
+            # Granting the shared temporary folder would open the other trials.
+            shared = path.parent in (real("/tmp"), real(tempfile.gettempdir()))
+            yield "shared_tmp" if shared else "write", str(path.parent)
         else:
             yield "write" if any(map(path.is_relative_to, command.readable)) else "read", str(path)
 
 
 def _sentence(kind: str, name: str, place: str) -> Text:
     what = Text(f"environments.denied_{kind}", name=clip(name))
-    if kind in ("listen", "socket", "key_file"):
+    if kind in ("listen", "socket", "key_file", "shared_tmp"):
         return what
     setting = json.dumps({kind: [clip(name, 300)]}, ensure_ascii=False)
     return Text("environments.denied", what=what, place=place, setting=setting)

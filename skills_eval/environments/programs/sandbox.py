@@ -165,6 +165,9 @@ class ProgramSandbox:
         for value in variables.values():
             secrets.remember(value)
         readable, listable = installed_paths(self._private)
+        for name in (name for grant in grants for name in grant.read):
+            opened, listed = self.without_key_files(self._granted(name))
+            readable, listable = readable + opened, listable + listed
         hosts = [host for grant in grants for host in grant.hosts]
         ports = loopback_ports(hosts)
         if hosts:
@@ -182,7 +185,7 @@ class ProgramSandbox:
                 "GIT_CONFIG_NOSYSTEM": "1",  # git stops at a settings file that it cannot read
                 **variables,
             },
-            readable=[*readable, *(self._granted(n) for grant in grants for n in grant.read)],
+            readable=readable,
             listable=listable,
             writable=[self._granted(name) for grant in grants for name in grant.write],
             ports=ports,

@@ -12,7 +12,7 @@ from typing import Protocol
 from skills_eval.common.paths import SKILL_ROOT
 from skills_eval.common.text import Text
 from skills_eval.environments.sandbox.launch import SANDBOX_EXEC, Launch, Seatbelt, Unconfined
-from skills_eval.environments.sandbox.policy import Policy, Survey, real
+from skills_eval.environments.sandbox.policy import Policy, PolicyBuilder, real
 from skills_eval.environments.sandbox.process import Outcome
 from skills_eval.inputs.settings.sandbox import Grant, SandboxSettings
 from skills_eval.model.errors import RunStopped, TrialBlocked, TrialError
@@ -37,7 +37,7 @@ def strongest_confinement() -> Confinement:
 
 
 class Sandbox:
-    """Does nothing until it is used, and may be used from many threads."""
+    """Runs scripts in one workspace. It starts nothing until used, and is safe across threads."""
 
     def __init__(self, workspace: Path, settings: SandboxSettings) -> None:
         self.workspace = real(workspace)
@@ -55,7 +55,7 @@ class Sandbox:
 
     @property
     def confines(self) -> bool:
-        """Whether the kernel enforces anything here."""
+        """Returns whether the kernel enforces anything here."""
         return type(self._confinement) is not Unconfined
 
     def enforced(self) -> list[Text]:
@@ -75,7 +75,7 @@ class Sandbox:
     def policy(self, grant: Grant = NO_GRANT) -> Policy:
         with self._lock:
             if (key := repr(grant)) not in self._policies:
-                self._policies[key] = self._survey.policy(grant)
+                self._policies[key] = self._builder.policy(grant)
             return self._policies[key]
 
     def run_script(
@@ -119,7 +119,7 @@ class Sandbox:
         return outcome
 
     def close(self) -> None:
-        """Also ends the scripts that are running."""
+        """Ends the running scripts and the fork servers."""
         self._closed.set()
         if self._chosen:
             self._chosen.close()
@@ -131,8 +131,8 @@ class Sandbox:
             return self._chosen
 
     @cached_property
-    def _survey(self) -> Survey:
-        return Survey(self.workspace)
+    def _builder(self) -> PolicyBuilder:
+        return PolicyBuilder(self.workspace)
 
 
 @contextmanager

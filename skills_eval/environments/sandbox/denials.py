@@ -1,4 +1,4 @@
-"""Puts a script's end into words: which limit it passed, or what it was denied."""
+"""Explains why a script failed: which limit it passed, or what it was denied."""
 
 import json
 import os
@@ -29,7 +29,7 @@ def said(outcome: Outcome) -> Text:
 
 
 def passed_limit(outcome: Outcome, settings: SandboxSettings, timeout: float) -> Text | None:
-    """Some limits end a script from outside; others reach it as an error."""
+    """Returns the limit that ended a script or reached it as an error, if any."""
     limit: str = outcome.limit
     if not limit and outcome.exit_code:
         if outcome.last_words.startswith("MemoryError"):
@@ -48,7 +48,7 @@ def passed_limit(outcome: Outcome, settings: SandboxSettings, timeout: float) ->
 
 
 def raise_for_failure(outcome: Outcome, settings: SandboxSettings, timeout: float) -> None:
-    """For a program that is the agent: a crash or a passed limit is its own failure."""
+    """Raises AgentFailed or AgentTimedOut if the agent's program crashed or passed a limit."""
     if limit := passed_limit(outcome, settings, timeout):
         raise AgentTimedOut(limit) if outcome.limit == "time" else AgentFailed(limit)
     if outcome.exit_code:
@@ -60,7 +60,7 @@ def raise_for_failure(outcome: Outcome, settings: SandboxSettings, timeout: floa
 def denial(
     outcome: Outcome, sandbox: Sandbox, grant: Grant, place: str, needs: Mapping[str, object]
 ) -> Text | None:
-    """What a failed script was denied, read from its last error, and the setting that allows it.
+    """Returns what a failed script was denied, by its last error, and the setting to allow it.
 
     That setting goes at `place`, and `needs` is what a grant must have there in any case.
     """
@@ -109,5 +109,5 @@ def _refusal(output: str, sandbox: Sandbox, grant: Grant) -> tuple[str, str] | N
 
 
 def _last_line(output: str) -> str:
-    """Of a traceback, the error that ended it; of a printed result, all of it."""
+    """Returns the last line of a traceback, or the whole of a printed result."""
     return output if output.endswith("}") else output.rpartition("\n")[2]

@@ -64,7 +64,7 @@ def drop_capabilities() -> None:
 
 
 def _serve(caller: _socket.socket) -> None:
-    """Returns only in a copy."""
+    """Forks a copy for each script and reports its end. Returns only in a copy."""
     while pid := os.fork():
         try:
             os.setpgid(pid, pid)
@@ -102,18 +102,20 @@ def _confine(request: "dict[str, Any]", descriptors: list[int]) -> None:
     checked(_prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(program), 0, 0))
 
 
-def _excused(change: "Callable[..., None]", folders: list[str]) -> "Callable[..., None]":
-    """The filter cannot see paths, so it refuses chmod and utime everywhere. In a script's own
-    folders they are passed over instead, or shutil.copy would fail there."""
+def _ignored_in(change: "Callable[..., None]", folders: list[str]) -> "Callable[..., None]":
+    """Wraps chmod or utime so that it does nothing in the script's own folders.
 
-    def excused(path: "Any", *arguments: object, **options: object) -> None:
+    The filter cannot see paths and refuses both everywhere, which would break shutil.copy.
+    """
+
+    def wrapper(path: "Any", *arguments: object, **options: object) -> None:
         place = "" if isinstance(path, int) else os.path.realpath(os.fsdecode(path))
         if any(f"{place}/".startswith(f"{folder}/") for folder in folders):
             os.stat(path)  # a missing file is still an error: Path.touch relies on it
         else:
             change(path, *arguments, **options)
 
-    return excused
+    return wrapper
 
 
 def _listing(folder: str) -> list[str]:
@@ -129,7 +131,7 @@ def _run(request: "dict[str, Any]") -> None:
     os.environ.clear()
     os.environ.update(request["env"])
     for name in ("chmod", "utime"):
-        setattr(os, name, _excused(getattr(os, name), request["writable"]))
+        setattr(os, name, _ignored_in(getattr(os, name), request["writable"]))
     neighbours = {name.removesuffix(".py") for name in _listing(os.path.dirname(script))}
     kept = _PRELOADED if _PRELOADED.isdisjoint(neighbours) else set()  # its own json.py must win
     for name in set(sys.modules) - _AT_START - kept:

@@ -43,7 +43,7 @@ class Launch:
 
 
 class Unconfined:
-    """A clean environment and the limits, where the kernel offers nothing more."""
+    """Runs a script with only a clean environment and limits, where the kernel has no more."""
 
     def enforced(self) -> list[Text]:
         return [Text("environments.enforced_nothing")]
@@ -67,7 +67,7 @@ class Unconfined:
 
 
 class Seatbelt(Unconfined):
-    """macOS. This has not been run on a Mac."""
+    """Confines a script on macOS with `sandbox-exec`. This has not been run on a Mac."""
 
     def enforced(self) -> list[Text]:
         return [

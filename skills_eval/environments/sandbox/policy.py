@@ -1,4 +1,4 @@
-"""What a script may touch, worked out once and handed to whichever kernel enforces it."""
+"""Works out what a script may touch, for whichever kernel enforces it."""
 
 import os
 import shutil
@@ -46,7 +46,7 @@ class Policy:
 
 
 def real(path: Path | str) -> Path:
-    """Unlike Path.resolve, this does not raise for a loop of links."""
+    """Returns the path with links resolved. Unlike Path.resolve, it accepts a loop of links."""
     return Path(os.path.realpath(path))
 
 
@@ -73,8 +73,8 @@ def base_environment() -> dict[str, str]:
     }
 
 
-class Survey:
-    """Walks the folders that scripts may read, for what must stay hidden in them."""
+class PolicyBuilder:
+    """Builds policies, after walking the readable folders once for what must stay hidden."""
 
     def __init__(self, workspace: Path) -> None:
         self._workspace = workspace
@@ -89,7 +89,7 @@ class Survey:
         self._walk(self._roots)
 
     def policy(self, grant: Grant) -> Policy:
-        """Raises TrialBlocked where the grant names something that is not there."""
+        """Returns the policy with a grant. Raises TrialBlocked if a granted path is missing."""
         granted = [self._granted(name) for name in grant.read]
         self._walk(granted)
         programs = [real(sys.executable), *map(self._program, grant.programs)]
@@ -111,7 +111,7 @@ class Survey:
         )
 
     def _workspace_roots(self) -> list[Path]:
-        """A workspace that is the home folder, or holds it, is open only where scripts live."""
+        """Returns the workspace or, if it holds the home folder, only its script folders."""
         if not self._home.is_relative_to(self._workspace):
             return [self._workspace]
         folders = [self._workspace / name for name in FOLDERS]
@@ -174,7 +174,7 @@ def _outermost(paths: set[Path]) -> tuple[Path, ...]:
 
 
 def _allowed_parts(path: Path, hidden: set[Path], holders: set[Path]) -> Iterator[Path]:
-    """Rules can only allow, so a folder with something hidden in it is allowed piece by piece."""
+    """Yields the largest parts of a path that hold nothing hidden, as rules can only allow."""
     if path in hidden or not os.access(path, os.F_OK):
         return
     if path not in holders:
@@ -186,7 +186,7 @@ def _allowed_parts(path: Path, hidden: set[Path], holders: set[Path]) -> Iterato
 
 
 def _import_path() -> list[Path]:
-    """Our own, less the folders that are on it only because Python was started there."""
+    """Returns our import path, less the folders that Python was merely started in."""
     incidental = {real("."), real(sys.argv[0] if sys.argv else ".").parent}
     asked_for = {real(name) for name in os.environ.get("PYTHONPATH", "").split(os.pathsep) if name}
     unwanted = incidental - asked_for
@@ -194,7 +194,7 @@ def _import_path() -> list[Path]:
 
 
 def python_installation() -> set[Path]:
-    """Python and its packages, which are taken as they are, without a walk."""
+    """Returns the folders of Python and its packages, which are not searched for key files."""
     prefixes = {sys.prefix, sys.base_prefix, sys.base_exec_prefix}
     paths = [Path(prefix, name) for prefix in prefixes for name in _IN_PREFIX]
     paths += map(Path, [*site.getsitepackages(), site.getusersitepackages()])
@@ -203,7 +203,7 @@ def python_installation() -> set[Path]:
 
 
 def _editable_packages() -> Iterator[Path]:
-    """`pip install -e` with setuptools maps packages by a finder, not through sys.path."""
+    """Yields the packages that setuptools installed as editable, which sys.path lacks."""
     for name, finder in sys.modules.copy().items():
         if name.startswith("__editable__"):
             for location in getattr(finder, "MAPPING", {}).values():

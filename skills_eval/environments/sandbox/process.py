@@ -43,7 +43,7 @@ class Outcome:
 
     @property
     def last_words(self) -> str:
-        """The last line of its error output, or else of its output."""
+        """Returns the last line of its error output, or else of its output."""
         return clip((self.stderr.strip() or self.stdout.strip()).rpartition("\n")[2], 240)
 
 
@@ -61,7 +61,7 @@ class Child(Protocol):
     tree: ProcessTree
 
     def fileno(self) -> int:
-        """Becomes readable when the process has exited."""
+        """Returns a descriptor that becomes readable when the process has exited."""
 
     def wait(self) -> Exit: ...
 
@@ -84,7 +84,7 @@ class Pipes:
             end.close()
 
     def receive(self, stream: FileIO) -> bool:
-        """Takes what is waiting, and says whether there was anything."""
+        """Reads what is waiting, and returns whether there was anything."""
         chunk = stream.read(2**16) or b""
         self.total += len(chunk)
         self.received[stream] += chunk
@@ -92,7 +92,7 @@ class Pipes:
         return bool(chunk)
 
     def send(self, data: memoryview) -> memoryview:
-        """Returns what is still to be sent."""
+        """Writes what fits to standard input, and returns the rest."""
         try:
             return data[self.stdin.write(data) or 0 :]
         except BrokenPipeError:
@@ -156,7 +156,7 @@ def run_process(
     limits: Limits = Limits(),
     stop: threading.Event | None = None,
 ) -> Outcome:
-    """Raises OSError if the program cannot be started. Setting `stop` ends it."""
+    """Runs a program until it ends or `stop` is set. Raises OSError if it cannot start."""
     with Pipes() as pipes:
         child = Subprocess(argv, pipes, cwd, os.environ if env is None else env)
         return supervise(child, pipes, stdin, timeout, limits, stop)

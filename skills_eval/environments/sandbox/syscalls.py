@@ -56,6 +56,7 @@ _NEW_NAMESPACES = 0x7E020000
 _TERMINAL_IOCTLS = 0x5400  # isatty, FIONREAD, FIOCLEX and the like; no terminal can be opened
 _F_SETOWN, _F_SETOWN_EX = 8, 15
 _LOW_HALF = 0xFFFFFFFF  # the kernel ignores the rest of an `int` argument
+_KILLABLE_WAIT_ABI = 2  # both came with Linux 5.19
 TRUNCATE_ABI, SIGNAL_ABI = 3, 6  # from these on, Landlock does it
 
 
@@ -85,7 +86,10 @@ def program(abi: int, network: bool) -> bytes:
 
 def supervised_filter(abi: int) -> Filter:
     """Returns the filter for any program. It hands some calls to a supervisor to decide."""
-    rules = Filter(default=Action.ERRNO | errno.ENOSYS, flags=FilterFlag.NEW_LISTENER)
+    # Where the kernel can, a signal no longer interrupts a call that the supervisor has taken up.
+    patient = FilterFlag.NEW_LISTENER | FilterFlag.WAIT_KILLABLE_RECV
+    flags = patient if abi >= _KILLABLE_WAIT_ABI else FilterFlag.NEW_LISTENER
+    rules = Filter(default=Action.ERRNO | errno.ENOSYS, flags=flags)
     for name in _known(_SUPERVISED + ("" if abi >= SIGNAL_ABI else " kill tkill tgkill")):
         rules.notify(name)
     stream = (1, CmpOp.MASKED_EQ, socket.SOCK_STREAM, 0xF)
@@ -93,8 +97,8 @@ def supervised_filter(abi: int) -> Filter:
         for protocol in (0, socket.IPPROTO_TCP):
             rules.allow("socket", args=[(0, CmpOp.EQ, family), stream, (2, CmpOp.EQ, protocol)])
     rules.allow("socket", args={0: socket.AF_NETLINK, 2: socket.NETLINK_ROUTE})  # lists addresses
-    for name, flags in (("sendto", 3), ("sendmsg", 2), ("sendmmsg", 3)):
-        connects = (flags, CmpOp.MASKED_EQ, socket.MSG_FASTOPEN, socket.MSG_FASTOPEN)
+    for name, position in (("sendto", 3), ("sendmsg", 2), ("sendmmsg", 3)):
+        connects = (position, CmpOp.MASKED_EQ, socket.MSG_FASTOPEN, socket.MSG_FASTOPEN)
         rules.errno(name, errno.EOPNOTSUPP, args=[connects])
     # The supervisor could not read the arguments of a process that made itself undumpable.
     rules.errno("prctl", 0, args=[(0, CmpOp.MASKED_EQ, _PR_SET_DUMPABLE, _LOW_HALF)])

@@ -45,7 +45,7 @@ class ProcessTree:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.leader, signal.SIGKILL)
         if self._mark:
-            self._end_strays()
+            self._end_escaped()
 
     def members(self) -> set["Process"]:
         import psutil
@@ -61,18 +61,18 @@ class ProcessTree:
             self._seen = members = members | {seen for seen in self._seen if seen.is_running()}
         return members
 
-    def _end_strays(self) -> None:
+    def _end_escaped(self) -> None:
         import psutil
 
         ended: set[Process] = set()
-        for _ in range(_SWEEPS):  # a stray may start another while we look
-            strays = (self._seen | self._marked()) - ended
-            if not strays:
+        for _ in range(_SWEEPS):  # an escaped process may start another while we look
+            escaped = (self._seen | self._marked()) - ended
+            if not escaped:
                 return
-            for process in strays:
+            for process in escaped:
                 with suppress(psutil.Error):
                     process.kill()
-            ended |= strays
+            ended |= escaped
 
     def _marked(self) -> set["Process"]:
         import psutil

@@ -1,4 +1,4 @@
-"""Which commands may start at all: `python3 SCRIPT args`, with the script in a known folder."""
+"""Admits only commands of the form `python3 SCRIPT args`, with the script in a known folder."""
 
 import os
 import shlex
@@ -14,7 +14,7 @@ MAX_LENGTH = 16_000
 _OPERATORS = "();<>|&"
 
 
-def _broken(rule: str, found: str = "") -> TrialBlocked:
+def _rule_violation(rule: str, found: str = "") -> TrialBlocked:
     folders = [f"{folder}/" for folder in FOLDERS]
     return TrialBlocked(
         Text(f"environments.rule_{rule}", found=clip(found), folders=folders, limit=MAX_LENGTH)
@@ -22,17 +22,17 @@ def _broken(rule: str, found: str = "") -> TrialBlocked:
 
 
 def words_of(command: Sequence[str] | str) -> list[str]:
-    """Raises TrialBlocked for a line that only a shell could run as it was meant."""
+    """Returns a command's words. Raises TrialBlocked for a line that needs a shell."""
     if sum(map(len, command)) > MAX_LENGTH or any(_unusable(word) for word in command):
-        raise _broken("text")
+        raise _rule_violation("text")
     if not isinstance(command, str):
         return list(command)
     try:
         words = shlex.split(command)
     except ValueError:
-        raise _broken("quotes") from None
+        raise _rule_violation("quotes") from None
     if operator := _unquoted_operator(command):
-        raise _broken("shell", operator)
+        raise _rule_violation("shell", operator)
     return words
 
 
@@ -57,27 +57,27 @@ def _unquoted_operator(line: str) -> str:
 
 
 def admit(command: Sequence[str] | str, workspace: Path) -> tuple[Path, list[str]]:
-    """The script and its arguments.
+    """Returns the script and its arguments.
 
     Raises TrialBlocked with the rule that the command broke, or TrialError if there is no script.
     """
     words = words_of(command)
     if len(words) < 2 or words[0] != "python3":
-        raise _broken("program", " ".join(words))
+        raise _rule_violation("program", " ".join(words))
     name = words[1]
     if name.startswith("-"):
-        raise _broken("flag", name)
+        raise _rule_violation("flag", name)
     path = Path(name)
     if path.is_absolute():
-        raise _broken("relative", name)
+        raise _rule_violation("relative", name)
     if ".." in path.parts:
-        raise _broken("parent", name)
+        raise _rule_violation("parent", name)
     if not _in_a_folder(path.parts):
-        raise _broken("folder", name)
+        raise _rule_violation("folder", name)
     for base in (workspace, SKILL_ROOT):
         script = Path(os.path.realpath(base / path))
         if not script.is_relative_to(base) or not _in_a_folder(script.parts[len(base.parts) :]):
-            raise _broken("link", name)
+            raise _rule_violation("link", name)
         if os.path.isfile(script):  # noqa: PTH113 (Path.is_file raises for an overlong name)
             return script, words[2:]
     raise TrialError(Text("environments.no_script", script=clip(name)))

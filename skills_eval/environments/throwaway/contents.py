@@ -1,12 +1,12 @@
-"""Chooses what a throwaway folder holds: a workspace less its secrets, and a case's files."""
+"""Lists what a throwaway folder holds of a workspace, which is all but its keys and answers."""
 
 import os
 import stat
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from skills_eval.common.paths import RESULTS_DIR
 from skills_eval.environments.key_files import is_key_file
@@ -20,9 +20,8 @@ from skills_eval.model.folder import glob_matcher
 
 MAX_ENTRIES = 100_000
 # A repository's history, and bytecode, would give away the suites and graders that are left out.
-_NEVER_COPIED = (".git", "__pycache__", "smartness-eval.y*ml", f"**/{RESULTS_DIR}", f"{PREFIX}*")
-
-Files = Mapping[str, str | bytes | Path]  # a path in the folder -> its content, or what to copy
+_NEVER_COPIED = [".git", "__pycache__", "smartness-eval.y*ml", f"**/{RESULTS_DIR}", f"{PREFIX}*"]
+_NEVER_COPIED += ["**/site-packages/skills_eval"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,10 +42,14 @@ def workspace_contents(
 ) -> Contents:
     """Lists what is copied of a workspace. Raises InputError if that is too much."""
     barred = set(map(real, hidden))
+    key_files: set[Path] = set()
     never = glob_matcher([*_NEVER_COPIED, *settings.leave_out])
 
     def left_out(place: str, source: Path) -> bool:
-        if source in barred or never(place) or is_key_file(source) or is_key_file(place):
+        if is_key_file(source) or is_key_file(place):
+            key_files.add(real(source))  # where a link named like one leads
+            return True
+        if source in barred or never(place):
             return True
         if source.name == "evals":
             return "/" not in place or (source.parent / "SKILL.md").exists()
@@ -58,10 +61,16 @@ def workspace_contents(
     )
     if not workspace.is_dir():
         raise InputError(f"The workspace {workspace} is not a folder. Correct `agent.workspace`.")
-    return _list_folder(real(workspace), settings, left_out, list(map(real, linked)))
+    contents = list_folder(real(workspace), settings, left_out, list(map(real, linked)))
+    return {
+        place: entry
+        for place, entry in contents.items()
+        if not isinstance(entry.source, Path)
+        or key_files.isdisjoint((entry.source, *entry.source.parents))
+    }
 
 
-def _list_folder(
+def list_folder(
     root: Path,
     settings: SandboxSettings,
     left_out: Callable[[str, Path], bool],
@@ -78,14 +87,13 @@ def _list_folder(
                 continue
             if source.is_symlink():
                 source = real(source)
-                if source.is_relative_to(root):
-                    target = os.path.relpath(source, (root / place).parent)
+                if target := _link_target(root, place, source):
                     contents[place] = Entry(stat.S_IFLNK, os.fsencode(target))
                     continue
                 followed = any(map(source.is_relative_to, linked)) and source not in above
                 if not followed or any(left_out(place, p) for p in (source, *source.parents)):
                     continue
-            if entry := _entry(source):
+            if entry := entry_of(source):
                 contents[place] = entry
                 total += entry.size
                 if stat.S_ISDIR(entry.mode):
@@ -94,7 +102,17 @@ def _list_folder(
     return contents
 
 
-def _entry(source: Path) -> Entry | None:
+def _link_target(root: Path, place: str, source: Path) -> str:
+    """Returns where a link leads in the copy, or nothing if it is not kept as a link."""
+    folder = (root / place).parent
+    if source.is_relative_to(root):
+        return os.path.relpath(source, folder)
+    # A skill's virtual environment needs its interpreter, which the sandbox keeps read-only.
+    in_environment = os.access(folder.parent / "pyvenv.cfg", os.F_OK)
+    return str(source) if in_environment and source.name.startswith("python") else ""
+
+
+def entry_of(source: Path) -> Entry | None:
     """Returns None for what cannot be copied: a socket, a device or something unreadable."""
     if not os.access(source, os.R_OK):
         return None
@@ -119,74 +137,3 @@ def _check_size(root: Path, contents: Contents, total: int, settings: SandboxSet
         f"is `{shares.most_common(1)[0][0]}`. List what the agent does not need under "
         f"`sandbox.leave_out`{', or raise `sandbox.workspace_mb`' if too_large else ''}."
     )
-
-
-def case_contents(files: Files, settings: SandboxSettings, private: Iterable[Path]) -> Contents:
-    """Lists a case's files. Raises InputError for a path or a fixture that cannot be used.
-
-    No fixture may be, or hold, one of the `private` folders.
-    """
-    contents: Contents = {}
-    for name, source in files.items():
-        place = _place(name, is_folder=isinstance(source, Path) and source.is_dir())
-        added = {str(parent): FOLDER for parent in reversed(place.parents)}
-        if isinstance(source, Path):
-            added[str(place)] = entry = _fixture(name, source, private)
-            if entry is FOLDER:
-                inner = _list_folder(real(source), settings, lambda *_: False, [])
-                added |= {str(place / path): entry for path, entry in inner.items()}
-        else:
-            data = source.encode(errors="replace") if isinstance(source, str) else source
-            mode = 0o755 if data.startswith(b"#!") else 0o644
-            added[str(place)] = Entry(stat.S_IFREG | mode, data, len(data))
-        for path, entry in added.items():
-            if (contents.get(path, entry) is FOLDER) != (entry is FOLDER):
-                raise InputError(
-                    f"`files` has `{path}` both as a file and as a folder. Rename one."
-                )
-        contents |= added
-    contents.pop(".", None)
-    return contents
-
-
-def _place(name: str, is_folder: bool) -> PurePosixPath:
-    place = PurePosixPath(name)
-    if place.is_absolute() or ".." in place.parts or name.startswith("~/"):
-        raise InputError(
-            f"The `files` path `{name}` leaves the trial's folder. "
-            "Write a relative path without `..`."
-        )
-    too_long = any(len(part.encode(errors="replace")) > 255 for part in place.parts)
-    if "\0" in name or too_long or not (place.parts or is_folder):
-        raise InputError(f"The `files` path {name[:80]!r} is not a file name. Correct it.")
-    return place
-
-
-def _fixture(name: str, source: Path, private: Iterable[Path]) -> Entry:
-    source = real(source)
-    if not (entry := _entry(source)):
-        raise InputError(
-            f"The fixture {source} for `{name}` is missing or cannot be read. Correct its path."
-        )
-    hidden_parents = [parent for parent in source.parents if parent.name.startswith(".")]
-    if any(map(is_key_file, (source, *hidden_parents))):
-        raise InputError(
-            f"The fixture {source} is named like a key file, so it is not copied. If it holds no "
-            f"real key, rename it: the case can still call it `{name}`."
-        )
-    if any(folder.is_relative_to(source) for folder in private):
-        raise InputError(
-            f"The fixture {source} holds the workspace or the home folder, with their keys. "
-            "Give the case a folder of its own."
-        )
-    return entry
-
-
-def combine(base: Contents, added: Contents) -> Contents:
-    """Returns `base` with `added` laid over it. A file takes the place of a whole folder."""
-    replaced = tuple(
-        f"{path}/" for path, entry in added.items() if base.get(path) is FOLDER is not entry
-    )
-    if replaced:
-        base = {path: entry for path, entry in base.items() if not path.startswith(replaced)}
-    return base | added

@@ -1,10 +1,13 @@
 """Keeps a folder equal to its listed contents, by rewriting only what a trial has touched."""
 
+import mmap
 import os
 import shutil
 import stat
+import tempfile
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from skills_eval.environments.throwaway.cleanup import remove
@@ -16,13 +19,25 @@ Stamp = tuple[int, ...]  # the mode comes first, and the size last
 def stamp(status: os.stat_result) -> Stamp:
     """Returns values of which one differs once a file has been written, replaced or changed.
 
-    The kernel sets the change time, and no program can set it back. The access time is there
-    because tmpfs records nothing else when a file is written through a memory map.
+    The kernel sets the change time, and no program can set it back. Some file systems, such as
+    tmpfs, record a write through a memory map only as an access, so there a read counts too.
     """
     if stat.S_ISDIR(status.st_mode):
         return (status.st_mode, status.st_ino, 0)
-    accessed = status.st_atime_ns if stat.S_ISREG(status.st_mode) else 0
+    by_access = stat.S_ISREG(status.st_mode) and not _records_mapped_writes()
+    accessed = status.st_atime_ns if by_access else 0
     return (status.st_mode, status.st_ino, status.st_ctime_ns, accessed, status.st_size)
+
+
+@cache
+def _records_mapped_writes() -> bool:
+    """Returns whether a write through a memory map changes the times of a temporary file."""
+    with tempfile.TemporaryFile(buffering=0) as file:
+        file.write(b"a")
+        os.utime(file.fileno(), (0, 0))
+        with mmap.mmap(file.fileno(), 0) as memory:
+            memory[0] += 1
+        return bool(os.fstat(file.fileno()).st_mtime)
 
 
 def scan(root: Path) -> dict[str, Stamp]:

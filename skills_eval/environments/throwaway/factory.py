@@ -11,12 +11,10 @@ from pathlib import Path
 from skills_eval.common.text import Text
 from skills_eval.environments.programs.sandbox import ProgramSandbox
 from skills_eval.environments.sandbox.policy import home_folder, real
+from skills_eval.environments.throwaway.case_files import Files, case_contents, combine
 from skills_eval.environments.throwaway.cleanup import remove, temporary_root
 from skills_eval.environments.throwaway.contents import (
     Contents,
-    Files,
-    case_contents,
-    combine,
     workspace_contents,
 )
 from skills_eval.environments.throwaway.copy import Copy, write

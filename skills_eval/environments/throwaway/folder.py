@@ -13,7 +13,7 @@ from skills_eval.environments.programs.denials import find_denials
 from skills_eval.environments.programs.sandbox import ProgramSandbox
 from skills_eval.environments.sandbox.commands import grade
 from skills_eval.environments.sandbox.denials import passed_limit, raise_for_failure
-from skills_eval.environments.sandbox.policy import real
+from skills_eval.environments.sandbox.policy import home_folder, real
 from skills_eval.environments.sandbox.process import MB, Outcome
 from skills_eval.environments.throwaway.changes import find_changes
 from skills_eval.environments.throwaway.copy import Copy, scan
@@ -32,6 +32,11 @@ class ThrowawayFolder(Folder):
         self.path, self.home, self.tmp = copy.path, private / "home", private / "tmp"
         for folder in (self.home, self.tmp):
             folder.mkdir()
+        if sandbox.workspace and sandbox.workspace.is_relative_to(home_folder()):
+            # Instructions often name a skill's script as ~/.openclaw/workspace/skills/...
+            link = self.home / sandbox.workspace.relative_to(home_folder())
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(self.path)
         self.denials: list[Text] = []
         self._copy = copy
         self._sandbox = sandbox

@@ -39,7 +39,8 @@ def lent_tools(folder: Folder, timeout: float) -> list[Tool]:
     return [
         Tool(
             "shell",
-            "Runs a shell command and returns its output. Each call starts in the working folder.",
+            "Runs a shell command and returns its output. Each call starts in the working folder, "
+            "and ends any background process with it. Temporary files go in $TMPDIR.",
             _parameters(command="The command line."),
             lambda arguments: run([shell, "-c", arguments["command"]]),
         ),

@@ -9,6 +9,7 @@ import stat
 import sys
 import threading
 import time
+import venv
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -98,6 +99,35 @@ def test_links_lead_nowhere_outside(tmp_path):
             name for name in files_in(folder.path) if os.access(folder.path / name, os.R_OK)
         }
         assert readable == {"notes.md", "in", "skill/SKILL.md"}
+
+
+def test_the_file_behind_a_key_files_link_is_left_out(tmp_path):
+    write(tmp_path, "config/prod", "config/other")
+    (tmp_path / ".env").symlink_to("config/prod")
+    with factory_of(tmp_path) as factory, factory.folder() as folder:
+        assert files_in(folder.path) == {"config/other"}
+
+
+def test_a_skill_runs_by_its_home_path_in_its_own_environment(landlock, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    workspace = tmp_path / ".openclaw/workspace"
+    write(workspace, "skills/a/run.py", text="import sys; print(sys.prefix)")
+    venv.create(workspace / "skills/a/.venv", symlinks=True)
+    line = "cd ~/.openclaw/workspace/skills/a && .venv/bin/python run.py"
+    with factory_of(workspace) as factory, factory.folder() as folder:
+        assert (
+            folder.run(["sh", "-c", line], timeout=30).stdout == f"{folder.path}/skills/a/.venv\n"
+        )
+
+
+def test_a_granted_folder_keeps_its_key_files(landlock, tmp_path):
+    write(tmp_path, "table", "credentials.json")
+    grants = {"a": {"read": [str(tmp_path)]}}
+    with factory_of(None, skills=grants) as factory, factory.folder() as folder:
+        codes = [
+            folder.run(["cat", path], timeout=30).exit_code for path in sorted(tmp_path.iterdir())
+        ]
+    assert codes == [1, 0]
 
 
 def test_a_cases_files_lie_over_the_workspace_for_one_trial(tmp_path):
