@@ -81,7 +81,7 @@ def _opposed(rules: Sequence[Rule]) -> Iterator[tuple[Rule, Rule]]:
 
 def _rival_choices(rules: Sequence[Rule]) -> Iterator[tuple[Rule, Rule]]:
     """Yields the pairs of rules that choose different options for one purpose."""
-    choices: defaultdict[object, dict[frozenset[str], Rule]] = defaultdict(dict)
+    choices: defaultdict[object, dict[frozenset[str], list[Rule]]] = defaultdict(dict)
     for rule in (s for s in rules if s.required and not s.has_exception):
         terms = rule.context.union(rule.thing)
         for row, rivals in enumerate(_RIVALS):
@@ -89,11 +89,11 @@ def _rival_choices(rules: Sequence[Rule]) -> Iterator[tuple[Rule, Rule]]:
             if len(named) == 1:
                 purpose = frozenset(term for term in terms - named[0] if not term.isdigit())
                 if purpose or rule.firm:
-                    choices[row, rule.verb, purpose].setdefault(named[0], rule)
+                    choices[row, rule.verb, purpose].setdefault(named[0], []).append(rule)
     for by_choice in choices.values():
         for (one, first), (other, second) in combinations(by_choice.items(), 2):
             if min(one).isascii() == min(other).isascii():  # else one may translate the other
-                yield first, second
+                yield from islice(product(first, second), _MOST_PAIRINGS)
 
 
 def _pairings(ours: list[Holder], theirs: list[Holder]) -> Iterator[tuple[Holder, Holder]]:

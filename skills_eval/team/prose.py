@@ -25,6 +25,7 @@ class Line(NamedTuple):
     words: list[str]
     under: str  # in lower case: the heading, or the lead-in of the list that it is an item of
     is_code: bool = False
+    is_item: bool = False  # of a list
 
 
 def words_of(text: str) -> list[str]:
@@ -74,7 +75,7 @@ def lines_of(prompt: str) -> Iterator[Line]:
             yield Line(text, words_of(text), "", True)
         elif bullet := _BULLET.match(text):
             item = text[bullet.end() :]
-            yield Line(item, words_of(item), lead_in or heading)
+            yield Line(item, words_of(item), lead_in or heading, is_item=True)
         else:
             title = text[-200:].strip("#*_ ").lower()
             if text.startswith("#"):

@@ -41,7 +41,9 @@ _CLAUSES = re.compile(
 _OPENING_CONDITION = re.compile(
     r"(?:if|when|for|in|on|unless|during|while|before|after) [^,]+, |(?:如果|若|当|在|对于)[^，]+，"
 )
-_CONDITIONAL_HEADING = re.compile(r"(?:if|when|for|in|during) |如果|若|当|对于|.*时\W*$")
+_CONDITIONAL_HEADING = re.compile(
+    r"(?:if|when(?! (?:not )?to | invoked)|for|in|during) |如果|若|当|对于|.*时\W*$"
+)
 _RATHER = re.compile(r",? (?:instead of|rather than|in place of) |, (?:not|never) |而不是|而非")
 _OVER = re.compile(r" over | to (?=\S+(?: for .*)?$|\S+ \S+s$)")  # not "prefer x to test it"
 _REASON = re.compile(
@@ -75,7 +77,7 @@ _FILLER = word_set(
 )
 _NEGATIVE_LIST = re.compile(r"(?:you )?(?:must |should )?(?:never|do not|don'?ts?|avoid)\W*$")
 _ZH_NEGATIVE_LIST = re.compile(r"(?:禁止|严禁|不要|不得)(?:事项|行为)?\W*$")
-_NO_INSTRUCTIONS = re.compile(r"pitfall|anti-?pattern|mistake|example|to avoid|反例|示例|常见错误")
+_EXAMPLE_LIST = re.compile(r"pitfall|anti-?pattern|mistake|example|to avoid|反例|示例|常见错误")
 
 
 class Rule(NamedTuple):
@@ -163,13 +165,23 @@ def _in_sentence(text: str, quote: str, heading: str) -> Iterator[Rule]:
             yield from _requirements(found, condition, quote)
 
 
-def _lead_in(under: str) -> str | None:
-    """Returns the words that a list's items leave unsaid, or None if they are not rules."""
+def _lead_in(under: str) -> str:
+    """Returns the words that the items of a list leave unsaid, such as "never"."""
     if _NEGATIVE_LIST.match(under):
         return "avoid " if "avoid" in under else "never "
     if _ZH_NEGATIVE_LIST.match(under):
         return "禁止"
-    return None if _NO_INSTRUCTIONS.search(under) else "always " * (under.strip(":") == "always")
+    return "always " * (under.strip(":") == "always")
+
+
+def _in_line(line: Line, lead_in: str) -> Iterator[Rule]:
+    for sentence in sentences_of(line.text):
+        text = plain(sentence).lstrip("#> ")
+        if lead_in and not (_BAN.match(text) or _ZH_BAN.match(text)):
+            text, sentence = lead_in + text, f"{line.under.capitalize()} {sentence}"
+        lead_in = ""
+        if not text.endswith(("?", "？")):
+            yield from _in_sentence(text, sentence, line.under)
 
 
 def read_rules(lines: Sequence[Line]) -> list[Rule]:
@@ -178,16 +190,11 @@ def read_rules(lines: Sequence[Line]) -> list[Rule]:
     lead_ins = {under: _lead_in(under) for under in {line.under for line in lines}}
     for line in lines:
         lead_in = lead_ins[line.under]
-        if line.is_code or lead_in is None or (not lead_in and _CUES.isdisjoint(line.words)):
+        if line.is_code or (not lead_in and _CUES.isdisjoint(line.words)):
             continue
-        if line.text.startswith(("|", '"', "“")):
-            continue
-        for sentence in sentences_of(line.text):
-            text = plain(sentence).lstrip("#> ")
-            if lead_in and not (_BAN.match(text) or _ZH_BAN.match(text)):
-                text, sentence = lead_in + text, f"{line.under.capitalize()} {sentence}"
-            lead_in = ""
-            if not text.endswith(("?", "？")):
-                found = _in_sentence(text, sentence, line.under)
-                rules += (rule._replace(heading=line.under) for rule in found)
+        if not line.text.startswith(("|", '"', "“")):
+            # In a list of examples or pitfalls, "use eval" is no advice.
+            example = line.is_item and not lead_in and _EXAMPLE_LIST.search(line.under)
+            found = (rule for rule in _in_line(line, lead_in) if rule.firm or not example)
+            rules += (rule._replace(heading=line.under) for rule in found)
     return rules

@@ -50,6 +50,8 @@ class Team:
 
     def same_work(self, a: int, b: int) -> bool:
         """Returns whether one request could reach both, going by their subjects."""
+        if self.agents[a].name == self.agents[b].name:
+            return True
         # Without a description, two short prompts may owe their likeness to the rules themselves.
         by_topic = self.agents[a].description or self.agents[b].description or not self.is_small
         if by_topic and self.corpus.topic_similarity(a, b) >= _RELATED_TOPIC:

@@ -135,3 +135,16 @@ def test_every_agent_that_repeats_a_rule_counts(team):
 def test_absolute_rules_conflict_across_one_project(team, one, other, others):
     report = team(a=one, b=other, **{f"n{n}": f"You are number {n}." for n in range(others)})
     assert [conflict["agents"] for conflict in report["conflicts"]] == [["a", "b"]]
+
+
+@pytest.mark.parametrize("heading", ["Example requests", "When to use", "示例"])
+def test_a_rule_added_at_the_end_counts_whatever_heading_is_last(team, heading):
+    report = team(a=f"## {heading}\n- Fix it\n\nUse mocks.", b="## Pitfalls\n- Never use mocks.")
+    assert len(report["conflicts"]) == 1
+
+
+def test_each_wording_of_a_rival_choice_is_compared(team):
+    report = team(
+        a="Always use tabs for indents.", b="Use tabs for indents.", c="Use spaces for indents."
+    )
+    assert [conflict["agents"] for conflict in report["conflicts"]] == [["a", "c"], ["b", "c"]]
