@@ -54,9 +54,9 @@ class Call:
 
 
 def _as_chat(item):
-    if item.get("type") == "function_call":
+    if item.get("type") in ("function_call", "custom_tool_call"):
         return {"role": "assistant", "tool_calls": [item | {"id": item["call_id"]}]}
-    if item.get("type") == "function_call_output":
+    if item.get("type") in ("function_call_output", "custom_tool_call_output"):
         return {"role": "tool", "content": item["output"], "tool_call_id": item["call_id"]}
     return item if "role" in item else None
 
@@ -91,17 +91,18 @@ def _chat(said, body):
     return head | whole, [head | {"object": "chat.completion.chunk"} | c for c in chunks]
 
 
+def _call_item(call):
+    """A call whose arguments are plain text is that of a custom tool."""
+    item = {"call_id": call.id, "name": call.name}
+    if isinstance(call.arguments, str):
+        return item | {"type": "custom_tool_call", "input": call.arguments}
+    return item | {"type": "function_call", "arguments": json.dumps(call.arguments)}
+
+
 def _responses(said, body):
     text = {"type": "output_text", "text": said.content, "annotations": []}
-    items = [
-        {
-            "type": "function_call",
-            "call_id": call.id,
-            "name": call.name,
-            "arguments": json.dumps(call.arguments),
-        }
-        for call in said.tool_calls
-    ] or [{"type": "message", "role": "assistant", "content": [text]}]
+    message = {"type": "message", "role": "assistant", "content": [text]}
+    items = [_call_item(call) for call in said.tool_calls] or [message]
     items = [item | {"id": _new_id("item"), "status": "completed"} for item in items]
     usage = {"input_tokens": INPUT, "output_tokens": OUTPUT, "total_tokens": INPUT + OUTPUT}
     usage["input_tokens_details"] = {"cached_tokens": CACHED}
@@ -117,7 +118,7 @@ def _responses(said, body):
                 ("content_part.added", place | {"content_index": 0, "part": text | {"text": ""}}),
                 ("output_text.delta", place | {"content_index": 0, "delta": said.content}),
             ]
-        else:
+        elif item["type"] == "function_call":
             events += [
                 ("output_item.added", place | {"item": item | {"arguments": ""}}),
                 ("function_call_arguments.delta", place | {"delta": item["arguments"]}),
