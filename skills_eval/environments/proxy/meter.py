@@ -16,7 +16,7 @@ class Meter:
 
     def __init__(self, upstream: Upstream, token: str, allowance: Allowance, cap: int, made: int):
         self.token = token
-        self.calls = made  # in the whole trial, with its earlier turns
+        self.calls = 0
         self.usage: Usage | None = None
         self.failures: list[Failure] = []
         self.last_failure: Failure | None = None  # None again once a later call succeeds
@@ -25,6 +25,7 @@ class Meter:
         self._upstream = upstream
         self._allowance = allowance
         self._cap = cap
+        self._earlier_calls = made
         self._changed = threading.Condition()
 
     def raise_if_refused(self) -> None:
@@ -32,6 +33,8 @@ class Meter:
 
         Call it after every turn, because a program may report success all the same.
         """
+        if isinstance(self.refusal, AgentFailed):
+            self.raise_if_upstream_failed()  # retries in an outage may have used up the cap
         if self.refusal:
             raise self.refusal
 
@@ -68,7 +71,7 @@ class Meter:
             self._changed.wait_for(lambda: not self.in_flight, seconds)
 
     def _spend(self) -> bool:
-        if self.calls >= self._cap:
+        if self._earlier_calls + self.calls >= self._cap:
             reason = Text("environments.proxy.too_many_calls", limit=self._cap)
             self.refusal = self.refusal or AgentFailed(reason)
             return False

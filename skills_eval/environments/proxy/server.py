@@ -73,7 +73,7 @@ class ModelProxy(ThreadingHTTPServer):
             del self._meters[meter.token]
             meter.settle(0 if request.allowance.stopped.is_set() else SETTLE_SECONDS)
             if request.session:
-                self._calls_by_session[request.session] = meter.calls
+                self._calls_by_session[request.session] = made + meter.calls
 
     def meter_for(self, token: str) -> Meter | None:
         return self._meters.get(token)

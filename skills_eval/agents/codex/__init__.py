@@ -1,0 +1,1 @@
+"""`codex[:MODEL]`: the Codex CLI, with its real tools, in a throwaway folder."""

@@ -1,0 +1,1 @@
+"""What the adapters of coding programs share: one confined run of the program for each turn."""

@@ -1,0 +1,65 @@
+"""Gives a trial the user's own instructions, memory, skills and settings."""
+
+import re
+import stat
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from skills_eval.environments.key_files import is_key_file
+from skills_eval.environments.throwaway.contents import FOLDER, Contents, Entry, workspace_contents
+from skills_eval.environments.throwaway.copy import write
+from skills_eval.inputs.settings.sandbox import SandboxSettings
+from skills_eval.model.folder import Folder
+
+_LARGEST_HELD = 2**20
+
+
+class HomeFiles:
+    """Files by their place in a private home. Key files and a skill's `evals/` are left out.
+
+    All but large files are read once, so that an edit during a run reaches none of its trials.
+    """
+
+    def __init__(self, settings: SandboxSettings) -> None:
+        self.sources: list[Path] = []
+        self._settings = settings
+        self._contents: Contents = {}
+
+    def add(self, place: str, source: Path) -> None:
+        """Adds a file or a folder, if it exists. `source` itself may be a link."""
+        if not source.exists() or is_key_file(source) or is_key_file(source.resolve()):
+            return
+        if source.is_dir():
+            inner = workspace_contents(source, self._settings, (), ())
+            added = {place: FOLDER} | {f"{place}/{name}": entry for name, entry in inner.items()}
+        else:
+            added = {place: Entry(stat.S_IFREG | 0o644, source, source.stat().st_size)}
+        self._contents |= {str(parent): FOLDER for parent in PurePosixPath(place).parents[-2::-1]}
+        for name, entry in added.items():
+            self._contents[name] = entry
+            if isinstance(entry.source, Path):
+                self.sources.append(entry.source)
+                if entry.size <= _LARGEST_HELD:
+                    self._contents[name] = replace(entry, source=entry.source.read_bytes())
+
+    def add_matches(self, place: str, folder: Path, globs: Iterable[str]) -> None:
+        """Adds what matches in `folder`, apart from hidden names, which the programs manage."""
+        for source in sorted(path for glob in globs for path in folder.glob(glob)):
+            if not source.name.startswith("."):
+                self.add(f"{place}/{source.relative_to(folder).as_posix()}", source)
+
+    def write(self, home: Path) -> None:
+        for place, entry in self._contents.items():
+            if not (entry is FOLDER and (home / place).is_dir()):
+                write(home / place, entry)
+
+
+def write_settings(path: Path, text: str, workspace: Path, folder: Folder) -> None:
+    """Writes settings in which paths into the workspace and the home lead to the trial's own."""
+    moved = {str(workspace): str(folder.path), str(Path.home()): str(folder.home)}
+    moved[str(folder.path)] = str(folder.path)  # temporary folders may lie in the home
+    old = "|".join(map(re.escape, sorted(moved, key=len, reverse=True)))
+    text = re.sub(rf"(?<![\w.-])(?:{old})(?![\w.-])", lambda found: moved[found[0]], text)
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(text.encode())
