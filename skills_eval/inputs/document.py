@@ -16,6 +16,11 @@ from skills_eval.model.errors import InputError
 T = TypeVar("T")
 Place = Sequence[str | int]  # keys and indexes, from the top of the document
 
+_JSON_REMEDIES = {  # by the character at which parsing stopped
+    **dict.fromkeys("/#", "JSON has no comments: remove it, or use a `_comment` key."),
+    **dict.fromkeys("'“”：，", 'Use straight double quotes ("), and ASCII colons and commas.'),
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Document:
@@ -64,7 +69,10 @@ def parse_json(path: Path, text: str, first_line: int = 1) -> Document:
         document = Document(path, orjson.loads(text), text, first_line)
     except orjson.JSONDecodeError as error:
         where = f"line {first_line + error.lineno - 1}, column {error.colno}"
-        raise InputError(f"{path}, {where}: not valid JSON ({error.msg}). Correct it.") from None
+        remedy = _JSON_REMEDIES.get(error.doc[error.pos : error.pos + 1], "Correct it.")
+        if text.strip() == "[":
+            remedy = "A list that spans lines belongs in a .json file."
+        raise InputError(f"{path}, {where}: not valid JSON ({error.msg}). {remedy}") from None
     try:
         written = orjson.dumps(document.data)
     except orjson.JSONEncodeError:
@@ -88,9 +96,17 @@ def parse_yaml(
         raise InputError(f"{path}, line {first_line + error.line - 1}: {error}.") from None
 
 
+def read_source(path: Path) -> str:
+    """Returns a file's text, without the Markdown fence that a copy from a chat leaves on it."""
+    text = read_text(path)
+    if text.startswith("```") and text.rstrip().endswith("\n```"):
+        return text[text.index("\n") : text.rindex("```")]  # each line keeps its number
+    return text
+
+
 def load_document(path: Path, verbatim: frozenset[str] = frozenset()) -> Document:
     """Reads the file as JSON if its name ends in .json, and else as YAML."""
-    text = read_text(path)
+    text = read_source(path)
     if path.suffix.lower() == ".json":
         return parse_json(path, text)
     return parse_yaml(path, text, verbatim=verbatim)
@@ -98,6 +114,6 @@ def load_document(path: Path, verbatim: frozenset[str] = frozenset()) -> Documen
 
 def load_json_lines(path: Path) -> Iterator[Document]:
     """Reads each line that is not blank as one JSON document."""
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(read_source(path).split("\n"), 1):
         if line.strip():
             yield parse_json(path, line, number)

@@ -13,25 +13,18 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from skills_eval.inputs.yaml_comments import cut_by_comment
+from skills_eval.inputs.yaml_limits import MAX_DEPTH, check_aliases
+from skills_eval.inputs.yaml_limits import YamlError as YamlError
 
 if TYPE_CHECKING:
     _BaseLoader = yaml.BaseLoader
 else:
     _BaseLoader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
-MAX_DEPTH = 100
-MAX_ALIASED_VALUES = 2_000_000
-
 _STANDARD = "tag:yaml.org,2002:"
 _TEXT = f"{_STANDARD}str"
 _NUMBER_TAG, _WORD_TAG = "json number", "json word"
 _WORDS = {"true": True, "false": False}
-
-
-class YamlError(Exception):
-    def __init__(self, node: Node | None, problem: str, line: int = 1) -> None:
-        super().__init__(problem)
-        self.line = node.start_mark.line + 1 if node else line
 
 
 class _Loader(_BaseLoader):
@@ -118,36 +111,6 @@ _Loader.add_constructor(f"{_STANDARD}map", _Loader.construct_dict)
 _Loader.add_constructor(None, _Loader.refuse_tag)
 
 
-def _check_aliases(root: Node) -> None:
-    """Refuses aliases that would make the value endless, too large or too deep."""
-    measured: dict[Node, tuple[int, int] | None] = {}  # size and height; None while inside it
-    aliased = 0
-
-    def measure(node: Node) -> tuple[int, int]:
-        nonlocal aliased
-        if isinstance(node, ScalarNode):
-            return 1, 0
-        if node in measured:
-            if not (known := measured[node]):
-                raise YamlError(node, "an alias inside its own value names no earlier anchor")
-            aliased += known[0]
-            if aliased > MAX_ALIASED_VALUES:
-                raise YamlError(node, f"aliases expand to more than {MAX_ALIASED_VALUES:,} values")
-            return known
-        measured[node] = None
-        size, height = 1, 1
-        is_list = isinstance(node, SequenceNode)
-        for child in node.value if is_list else (part for pair in node.value for part in pair):
-            child_size, child_height = measure(child)
-            size, height = size + child_size, max(height, child_height + 1)
-        if height > MAX_DEPTH:
-            raise YamlError(node, f"nested deeper than {MAX_DEPTH} levels")
-        measured[node] = size, height
-        return size, height
-
-    measure(root)
-
-
 def _only_document(loader: _Loader) -> Node | None:
     root = None
     while loader.check_node():
@@ -163,11 +126,16 @@ def _only_document(loader: _Loader) -> Node | None:
     return root
 
 
-def _explain(error: yaml.MarkedYAMLError) -> str:
+def _explain(error: yaml.MarkedYAMLError, text: str, line: int) -> str:
     if isinstance(error, yaml.composer.ComposerError):
         said = error.context or error.problem or ""
         return f"{said.partition(';')[0]}; define each anchor once, and quote text that has * or &"
     remedy = "check the indentation, and quote text that has `: ` in it"
+    nearby = "\n".join(text.split("\n", line)[max(line - 2, 0) : line])
+    if re.search(r"^ *\t", nearby, re.MULTILINE):
+        remedy = "indent with spaces, not tabs"
+    elif re.search(r"^[ -]*\w+(：|:[\xa0\u3000])|^ *[\xa0\u3000]", nearby, re.MULTILINE):
+        remedy = "retype the full-width colon, or the wide or no-break space, as a plain one"
     return f"not valid YAML: {error.problem}; {remedy}"
 
 
@@ -183,11 +151,11 @@ def read_yaml(text: str, verbatim: frozenset[str] = frozenset()) -> tuple[Any, N
         if not (root := _only_document(loader)):
             return None, None
         if "&" in text and "*" in text:
-            _check_aliases(root)
+            check_aliases(root)
         return loader.construct_document(root), root
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise YamlError(None, _explain(error), line) from None
+        raise YamlError(None, _explain(error, text, line), line) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, max(text.find(chr(error.character)), 0)) + 1
         raise YamlError(None, "a control character; remove it", line) from None

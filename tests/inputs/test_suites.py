@@ -27,6 +27,8 @@ SAME_SUITE = {
     "s.json": json.dumps({"tests": [{"_comment": "skipped"}, *CASES]}),
     "s.jsonl": "\ufeff" + "\r\n\r\n".join(map(json.dumps, CASES)),
     "s.csv": table(),
+    "pasted.csv": f"```csv\n{table()}```\n",
+    "pasted.json": f"```json\n{json.dumps(CASES)}\n```",
     "excel.CSV": ("我的测试集;;\r\n;;\r\n" + table(";").replace("input", " Input ") + ";;").encode(
         "gbk"
     ),
@@ -44,6 +46,7 @@ def test_every_format_means_what_was_typed(project, name):
 
 
 GOOD = "- {id: a, input: hi, expected: x}\n"
+PICTURE = "[{role: user, content: [{type: text, text: hi}, {type: image_url, image_url: a.png}]}]"
 
 
 @pytest.mark.parametrize(
@@ -65,6 +68,18 @@ GOOD = "- {id: a, input: hi, expected: x}\n"
         ("s.csv", 'input,expected\n"a,1\nb,2\n', "line 2: not valid CSV"),
         ("s.csv", "input,expected\na,1\nb,\n", "line 3: the case has no check"),
         ("s.csv", "input,expected\na,1/5/2027\n", "line 2: a spreadsheet may have respelt"),
+        ("s.jsonl", '\n{"input": "a", "checks": [], "checks": []}', "line 2, at checks: the key"),
+        ("s.yaml", "- input: order #4417 today?\n  expected: x", "line 1: ` #` begins a comment"),
+        ("s.yaml", "tests: !include more.yaml", "line 1: the tag `!include`"),
+        ("s.yaml", f"- input: {PICTURE}", "at [0].input[0].content[1]: a case can send only text"),
+        ("s.yaml", f"- twin: {{input: {PICTURE}}}", "this is `image_url`"),
+        ("s.yaml", f"- inputs: {{messages: {PICTURE}}}", "this is `image_url`"),
+        ("s.yaml", "- input: [{role: user, content: hi, images: [a.png]}]", "this is `images`"),
+        ("s.yaml", "- input: hi\n  expected：x\n  id: a", "full-width colon"),
+        ("s.yaml", "- input: hi\n\texpected: x", "not tabs"),
+        ("s.json", "// mine\n[]", "JSON has no comments"),
+        ("s.jsonl", "[\n{}\n]", "belongs in a .json file"),
+        ("s.csv", "input,expected\na,1.38E+10\n", "shortened a long number"),
         ("s.csv", "input,expectd\na,1\n", "Did you mean `expected`"),
     ],
 )
