@@ -17,7 +17,7 @@ from skills_eval.agents.claude_code.stream import read_stream
 from skills_eval.agents.programs.agent import ProgramAgent, Turn
 from skills_eval.agents.programs.home import write_settings
 from skills_eval.agents.programs.output import TurnOutput
-from skills_eval.environments.proxy.upstream import Upstream
+from skills_eval.agents.programs.upstream import Upstream
 from skills_eval.inputs.settings.agent import AgentSettings
 from skills_eval.inputs.settings.model import Settings
 from skills_eval.model.agent import Agent

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from skills_eval.agents.chat_api import read_key
+from skills_eval.agents.programs.upstream import Upstream
+from skills_eval.agents.provider import read_key
 from skills_eval.common.secrets import remember
-from skills_eval.environments.proxy.upstream import Upstream
 from skills_eval.inputs.document import parse_json
 from skills_eval.inputs.files import read_text
 from skills_eval.inputs.settings.agent import AgentSettings

@@ -11,10 +11,10 @@ from skills_eval.agents.command import as_prompt
 from skills_eval.agents.programs.home import HomeFiles
 from skills_eval.agents.programs.install import find_program, install_paths
 from skills_eval.agents.programs.output import TurnOutput
+from skills_eval.agents.programs.upstream import Upstream
 from skills_eval.common.text import Text, clip
 from skills_eval.environments.proxy.meter import Meter
 from skills_eval.environments.proxy.server import ModelProxy
-from skills_eval.environments.proxy.upstream import Upstream
 from skills_eval.environments.proxy.usage import Rates
 from skills_eval.environments.sandbox.denials import passed_limit
 from skills_eval.environments.sandbox.process import Outcome

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from skills_eval.common.text import Text
-from skills_eval.environments.proxy.upstream import Failure, Upstream
+from skills_eval.environments.proxy.endpoint import Failure, ModelEndpoint
 from skills_eval.model.agent import Allowance
 from skills_eval.model.errors import AgentFailed, RunStopped
 from skills_eval.model.transcript import Usage
@@ -14,7 +14,9 @@ from skills_eval.model.transcript import Usage
 class Meter:
     """The model calls that an agent program makes with `token` during one turn."""
 
-    def __init__(self, upstream: Upstream, token: str, allowance: Allowance, cap: int, made: int):
+    def __init__(
+        self, upstream: ModelEndpoint, token: str, allowance: Allowance, cap: int, made: int
+    ):
         self.token = token
         self.calls = 0
         self.usage: Usage | None = None

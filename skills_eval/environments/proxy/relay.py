@@ -6,12 +6,12 @@ from http.server import BaseHTTPRequestHandler
 from typing import TYPE_CHECKING, Any
 
 import orjson
-import requests
-import urllib3.exceptions
+from urllib3 import BaseHTTPResponse
+from urllib3.exceptions import ConnectTimeoutError, HTTPError, ProxyError, SSLError
 
 from skills_eval.common.text import clip
+from skills_eval.environments.proxy.endpoint import UNREACHABLE, Failure
 from skills_eval.environments.proxy.meter import Meter
-from skills_eval.environments.proxy.upstream import UNREACHABLE, Failure
 from skills_eval.environments.proxy.usage import ReplyReader
 
 if TYPE_CHECKING:
@@ -26,14 +26,15 @@ _NOT_PASSED_ON = re.compile(
     r"|server|alt-svc|www-authenticate|content-length|(content|transfer|accept)-encoding",
     re.IGNORECASE,
 )
-_BROKEN = (OSError, urllib3.exceptions.HTTPError)
+_BROKEN = (OSError, HTTPError)
+_NEVER_CONNECTED = (ConnectTimeoutError, SSLError, ProxyError)
 
 
-def _whole_lines(response: requests.Response) -> Iterator[bytes]:
+def _whole_lines(response: BaseHTTPResponse) -> Iterator[bytes]:
     """Yields each line as soon as it is complete, so that no key is split between two pieces."""
     pending = bytearray()
     size = 0
-    while chunk := response.raw.read1(2**16, decode_content=True):
+    while chunk := response.read1(2**16, decode_content=True):
         size += len(chunk)
         if size > MAX_BODY_MB * 2**20:
             raise OSError(f"the reply is larger than {MAX_BODY_MB} MB")
@@ -82,12 +83,12 @@ class Relay(BaseHTTPRequestHandler):
                 return self._refuse(400, "This trial may make no more model calls.")
             upstream = self.server.upstream
             try:
-                response = upstream.post(self.server.session, self.path, self._headers(meter), sent)
+                response = upstream.post(self.path, self._headers(meter), sent)
             except _BROKEN as error:
                 return self._fail(meter, self._broken(error))
             self.server.reached = True
             with response:
-                if not (ask and response.status_code in (400, 422)):
+                if not (ask and response.status in (400, 422)):
                     return self._pass_back(meter, response, str(call.get("model")))
         self.server.asks_for_usage = False  # perhaps it does not know the option
         return self._serve(meter, call, body)
@@ -104,8 +105,8 @@ class Relay(BaseHTTPRequestHandler):
                 headers[name] = " ".join(value.split())
         return headers
 
-    def _pass_back(self, meter: Meter, response: requests.Response, model: str) -> None:
-        upstream, status = self.server.upstream, response.status_code
+    def _pass_back(self, meter: Meter, response: BaseHTTPResponse, model: str) -> None:
+        upstream, status = self.server.upstream, response.status
         streamed = status == 200 and "event-stream" in response.headers.get("Content-Type", "")
         reader, content, failure = ReplyReader(), b"", None
         pieces = map(upstream.masked, _whole_lines(response))
@@ -119,8 +120,7 @@ class Relay(BaseHTTPRequestHandler):
             failure = self._broken(error)
             self.close_connection = True
         if status != 200 or reader.error:
-            error_fields = reader.error or {"message": content[:1000].decode(errors="replace")}
-            failure = Failure.of(status, error_fields)
+            failure = upstream.read_failure(status, reader.error or content)
         self.server.served_model = reader.model or self.server.served_model
         meter.record(reader.usage(upstream.rates_for(model)), failure)
         if streamed:
@@ -133,7 +133,7 @@ class Relay(BaseHTTPRequestHandler):
             self._write(content)
 
     def _stream(
-        self, response: requests.Response, pieces: Iterator[bytes], reader: ReplyReader
+        self, response: BaseHTTPResponse, pieces: Iterator[bytes], reader: ReplyReader
     ) -> None:
         self._begin(response, "Transfer-Encoding", "chunked")
         for lines in pieces:
@@ -141,9 +141,9 @@ class Relay(BaseHTTPRequestHandler):
             # The reply is read to its end even if the program has gone, since it is billed anyway.
             self._write(b"%x\r\n%b\r\n" % (len(lines), lines))
 
-    def _begin(self, response: requests.Response, name: str, value: str) -> None:
+    def _begin(self, response: BaseHTTPResponse, name: str, value: str) -> None:
         kept = [pair for pair in response.headers.items() if not _NOT_PASSED_ON.fullmatch(pair[0])]
-        lines = [f"HTTP/1.1 {response.status_code} ", *map(": ".join, [*kept, (name, value)])]
+        lines = [f"HTTP/1.1 {response.status} ", *map(": ".join, [*kept, (name, value)])]
         self._write(self.server.upstream.masked("\r\n".join([*lines, "", ""]).encode("latin-1")))
 
     def _write(self, content: bytes) -> None:
@@ -153,10 +153,9 @@ class Relay(BaseHTTPRequestHandler):
             self.close_connection = True
 
     def _broken(self, error: Exception) -> Failure:
-        cause = error.args[0] if error.args else None
-        no_connection = isinstance(cause, urllib3.exceptions.MaxRetryError)
-        why = str(getattr(cause, "reason", error)).encode(errors="replace")
-        status = UNREACHABLE if no_connection and not self.server.reached else 502
+        why = str(error.__cause__ or error).encode(errors="replace")
+        never = isinstance(error, _NEVER_CONNECTED) and not self.server.reached
+        status = UNREACHABLE if never else 502
         return Failure(status, clip(self.server.upstream.masked(why).decode(), 300))
 
     def _fail(self, meter: Meter, failure: Failure) -> None:

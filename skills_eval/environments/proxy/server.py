@@ -1,6 +1,6 @@
 """A loopback server that holds the model's key and meters an agent program's calls.
 
-    proxy = ModelProxy(Upstream("https://api.anthropic.com", key))
+    proxy = ModelProxy(Upstream("https://api.anthropic.com", key))  # from agents.programs.upstream
     with proxy.turn(request) as meter:
         run_the_program(base_url=proxy.url, api_key=meter.token)
     meter.raise_if_refused()
@@ -19,12 +19,9 @@ from contextlib import contextmanager
 from http.server import ThreadingHTTPServer
 from typing import Any
 
-import requests
-from requests.adapters import HTTPAdapter
-
+from skills_eval.environments.proxy.endpoint import ModelEndpoint
 from skills_eval.environments.proxy.meter import Meter
 from skills_eval.environments.proxy.relay import Relay
-from skills_eval.environments.proxy.upstream import Upstream
 from skills_eval.model.agent import Request
 
 MAX_CALLS_PER_TRIAL = 100
@@ -41,7 +38,7 @@ class ModelProxy(ThreadingHTTPServer):
 
     request_queue_size = 256
 
-    def __init__(self, upstream: Upstream, max_calls: int = MAX_CALLS_PER_TRIAL) -> None:
+    def __init__(self, upstream: ModelEndpoint, max_calls: int = MAX_CALLS_PER_TRIAL) -> None:
         super().__init__(("127.0.0.1", 0), Relay)
         self.upstream = upstream
         self.port = self.server_port
@@ -49,9 +46,6 @@ class ModelProxy(ThreadingHTTPServer):
         self.served_model = ""
         self.reached = False
         self.asks_for_usage = True
-        self.session = requests.Session()
-        for scheme in ("http://", "https://"):
-            self.session.mount(scheme, HTTPAdapter(pool_maxsize=512))
         self._max_calls = max_calls
         self._meters: dict[str, Meter] = {}
         self._calls_by_session: dict[str, int] = {}
@@ -81,7 +75,7 @@ class ModelProxy(ThreadingHTTPServer):
     def close(self) -> None:
         self.shutdown()
         self.server_close()
-        self.session.close()
+        self.upstream.close()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), OSError):  # a program that is ended hangs up

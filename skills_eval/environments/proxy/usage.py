@@ -50,7 +50,7 @@ class ReplyReader:
 
     def __init__(self) -> None:
         self.model = ""
-        self.error: dict[str, Any] = {}
+        self.error = b""  # the JSON of an error that the reply reports
         self._counts: dict[str, Any] = {}
 
     def read_events(self, lines: bytes) -> None:
@@ -68,8 +68,8 @@ class ReplyReader:
             # Counts are running totals, and a later event may leave out what an earlier one gave.
             for name, count in _object(body.get("usage")).items():
                 self._counts[name] = count or self._counts.get(name)
-            if error := body.get("error") or (event.get("type") == "error" and event):
-                self.error = _object(error) or {"message": error}
+            if body.get("error") or event.get("type") == "error":
+                self.error = orjson.dumps(body)
 
     def tokens(self) -> Tokens | None:
         """Returns None if the reply gave no counts."""

@@ -12,8 +12,8 @@ import trustme
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skills_eval.agents.programs.upstream import Upstream
 from skills_eval.environments.proxy.server import ModelProxy, new_token
-from skills_eval.environments.proxy.upstream import Upstream
 from skills_eval.environments.proxy.usage import Rates, ReplyReader, Tokens
 from skills_eval.model.agent import Allowance, Request
 from skills_eval.model.errors import (
@@ -183,6 +183,12 @@ def test_trials_at_once_are_counted_apart(model, proxy_to):
     [
         ((401, {}), AgentUnavailable, "refused the key"),
         ((429, {"error": {"code": "insufficient_quota"}}), AgentUnavailable, "quota"),
+        (
+            (400, {"error": {"message": "Your credit balance is too low"}}),
+            AgentUnavailable,
+            "quota",
+        ),
+        ((403, {"error": {"code": "content_filter"}}), RequestRejected, "403"),
         ((404, {}), AgentUnavailable, "does not serve"),
         ((307, {}, {"Location": "/elsewhere"}), AgentUnavailable, "does not serve"),
         ((400, {"error": {"message": "rate limit 503"}}), RequestRejected, "rate limit"),
@@ -239,7 +245,7 @@ def test_certificate_variables_apply(chat_server, proxy_to, monkeypatch, tmp_pat
     url = chat_server(context=context).url
     assert "CERTIFICATE_VERIFY_FAILED" in one_call(proxy_to(url))[1].last_failure.message
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
     assert one_call(proxy_to(url))[0].status_code == 200
 
 

@@ -1,0 +1,109 @@
+"""The one model endpoint behind a proxy: how it is called, and what its failures mean."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+import orjson
+from urllib3 import BaseHTTPResponse, HTTPHeaderDict, Timeout, make_headers
+
+from skills_eval.agents.connections import Deadline, basic_credentials, open_pool
+from skills_eval.agents.http import CONNECT_SECONDS, is_local, public_address
+from skills_eval.agents.provider_errors import ProviderError
+from skills_eval.common.secrets import MASK, remember
+from skills_eval.common.text import Text, clip
+from skills_eval.environments.proxy.endpoint import UNREACHABLE, Failure
+from skills_eval.environments.proxy.usage import Rates
+from skills_eval.model.errors import AgentUnavailable, InputError, RequestRejected, TrialError
+
+SILENCE_SECONDS = 600
+_SHORTEST_KEY = 8  # a local server's key is often a plain word, such as "ollama"
+
+
+@dataclass
+class Upstream:
+    """A `ModelEndpoint`. `base_url` is what the agent program would be given without a proxy."""
+
+    base_url: str = field(repr=False)
+    key: str = field(default="", repr=False)
+    key_remedy: str = "Check the key."
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)  # may hold secrets
+    rates: Mapping[str, Rates] = field(default_factory=dict)  # by model; "*" for any other
+
+    def __post_init__(self) -> None:
+        remember(self.key)
+        self.address = public_address(self.base_url)
+        self.path = urlsplit(self.base_url).path.rstrip("/")
+        sent = "".join([self.key, *self.headers, *self.headers.values()])
+        if not (sent.isascii() and sent.isprintable()):
+            raise InputError(
+                f"The key or a header for {self.address} has characters that no header can hold. "
+                "Copy it again."
+            )
+        origin = self.address.removesuffix(urlsplit(self.base_url).path)
+        try:
+            self._pool, root = open_pool(f"{origin}/", direct=is_local(self.base_url))
+        except (OSError, ValueError) as error:
+            remedy = "Check the address, and any proxy or certificate variables."
+            raise InputError(f"Cannot call {self.address} ({clip(str(error))}). {remedy}") from None
+        self._prefix = root.removesuffix("/")  # an HTTP proxy is asked for the whole URL
+
+    def rates_for(self, model: str) -> Rates | None:
+        return self.rates.get(model) or self.rates.get("*")
+
+    def post(self, target: str, headers: Mapping[str, str], body: bytes) -> BaseHTTPResponse:
+        if query := urlsplit(self.base_url).query:
+            target += ("&" if "?" in target else "?") + query
+        merged = HTTPHeaderDict(headers)
+        merged.update(self.headers)
+        merged.update(make_headers(basic_auth=basic_credentials(self.base_url)))
+        with Deadline(SILENCE_SECONDS):
+            return self._pool.urlopen(
+                "POST",
+                self._prefix + target,
+                body,
+                merged,
+                retries=False,
+                redirect=False,  # it would carry the key elsewhere
+                assert_same_host=False,
+                timeout=Timeout(connect=CONNECT_SECONDS, read=SILENCE_SECONDS),
+                preload_content=False,
+            )
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def read_failure(self, status: int, body: bytes) -> Failure:
+        error = ProviderError(status, body.decode(errors="replace"))
+        return Failure(502 if error.status == 200 else error.status, str(error), error.is_policy)
+
+    def masked(self, content: bytes) -> bytes:
+        parts = urlsplit(self.base_url)
+        in_query = (pair.partition("=")[2] for pair in parts.query.split("&"))
+        in_headers = (value.rpartition(" ")[2] for value in self.headers.values())
+        # Short header and query values, such as versions and names, also occur in ordinary text.
+        others = (value for value in (*in_query, *in_headers) if len(value) >= 2 * _SHORTEST_KEY)
+        for secret in (self.key, parts.password or "", *others):
+            if len(secret) >= _SHORTEST_KEY:
+                escaped = orjson.dumps(secret)[1:-1]
+                for form in {secret.encode(), escaped, escaped.replace(b"/", b"\\/")}:
+                    content = content.replace(form, MASK.encode())
+        return content
+
+    def error_for(self, failure: Failure) -> Exception:
+        address, said = self.address, failure.message
+        if failure.is_policy:
+            return RequestRejected(said)
+        if failure.transient:
+            return TrialError(Text("agents.outage", address=address, problem=said))
+        if failure.status == UNREACHABLE:
+            remedy = "Start the server, or correct the base URL."
+            return AgentUnavailable(f"Cannot reach {address} ({said}). {remedy}")
+        if failure.status == 402:
+            return AgentUnavailable(f"The quota at {address} is used up ({said}). Top it up.")
+        if failure.status in (401, 403):
+            return AgentUnavailable(f"{address} refused the key ({said}). {self.key_remedy}")
+        if failure.status in (404, 405) or failure.status < 400:
+            remedy = "Check the model's name and the base URL."
+            return AgentUnavailable(f"{address} does not serve this ({said}). {remedy}")
+        return RequestRejected(said)
