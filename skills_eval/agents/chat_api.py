@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 from skills_eval.agents.bodies import event_data, is_event_stream, read_object
-from skills_eval.agents.http import AccessDenied, Endpoint, Rejected, public_address
+from skills_eval.agents.http import Endpoint, public_address
+from skills_eval.agents.http_errors import AccessDenied, Rejected
 from skills_eval.agents.provider import Provider, read_key
 from skills_eval.agents.provider_errors import ProviderError
 from skills_eval.agents.rejections import RejectionGuard, UnreadableReply, trivial_request

@@ -1,4 +1,4 @@
-"""The one HTTP layer: deadlines, size limits, retries, and whose fault a failure is."""
+"""The one HTTP layer: requests with deadlines, size limits and retries."""
 
 import re
 import time
@@ -8,10 +8,11 @@ from urllib.parse import parse_qsl, urlsplit
 
 import orjson
 import urllib3.exceptions as transport
-from urllib3 import BaseHTTPResponse, HTTPHeaderDict, Retry, Timeout, make_headers
+from urllib3 import BaseHTTPResponse, HTTPHeaderDict, Timeout, make_headers
 
 from skills_eval.agents.bodies import read_object
 from skills_eval.agents.connections import Deadline, basic_credentials, open_pool
+from skills_eval.agents.http_errors import Rejected, classify, retry_after
 from skills_eval.agents.provider_errors import ProviderError
 from skills_eval.agents.retries import MAX_WAIT_SECONDS, TransientError, retry
 from skills_eval.common.secrets import remember
@@ -21,9 +22,10 @@ from skills_eval.model.errors import (
     AgentUnavailable,
     EndpointTimedOut,
     InputError,
-    RequestRejected,
     TrialError,
 )
+
+__all__ = ["SECRET_NAME", "Endpoint", "Rejected", "is_local", "public_address"]
 
 T = TypeVar("T")
 
@@ -36,22 +38,6 @@ MAX_UNKNOWN_ERRORS = 3  # inside a 200, for one call to an endpoint that has ans
 SECRET_NAME = re.compile(r"key|token|secret|sig|code|auth|cookie", re.I)
 _NEVER_CONNECTED = (transport.ConnectTimeoutError, transport.SSLError, transport.ProxyError)
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
-
-
-class Rejected(RequestRejected):
-    """The endpoint understood the request and will not serve it, so a retry is of no use."""
-
-    def __init__(self, error: ProviderError) -> None:
-        super().__init__(str(error))
-        self.error = error
-
-
-class AccessDenied(AgentUnavailable):
-    """A 403 or 404. It stops the run, unless the caller finds that other requests are served."""
-
-    def __init__(self, message: str, error: ProviderError) -> None:
-        super().__init__(message)
-        self.error = error
 
 
 def public_address(url: str) -> str:
@@ -72,16 +58,6 @@ def public_address(url: str) -> str:
 
 def is_local(url: str) -> bool:
     return bool(_LOOPBACK.fullmatch(urlsplit(url).hostname or ""))
-
-
-def _retry_after(headers: Mapping[str, str]) -> float:
-    try:
-        return float(headers.get("Retry-After") or float(headers.get("Retry-After-Ms", 0)) / 1000)
-    except ValueError:
-        try:
-            return Retry().parse_retry_after(headers.get("Retry-After", ""))
-        except transport.InvalidHeader:
-            return 0.0
 
 
 def _read_body(response: BaseHTTPResponse, content_type: str) -> bytes:
@@ -143,8 +119,8 @@ class Endpoint:
             except ProviderError as error:
                 unknown_errors += error.status == 200
                 if unknown_errors >= MAX_UNKNOWN_ERRORS and not self.answers:
-                    raise Rejected(error) from None
-                raise self._classify(error) from None
+                    raise Rejected(*error.answer) from None
+                raise classify(error, self.address, self._key_remedy) from None
             self.answers += 1
             self._exhausted_in_a_row = 0
             return answer, (time.monotonic() - started) * 1000
@@ -203,7 +179,7 @@ class Endpoint:
             raise EndpointTimedOut(Text("agents.timed_out", seconds=timeout))
         if response.status >= 300:
             text = content.decode(errors="replace")
-            raise ProviderError(response.status, text, _retry_after(response.headers))
+            raise ProviderError(response.status, text, retry_after(response.headers))
         return content, content_type
 
     def _connection_failure(self, error: Exception) -> Exception:
@@ -216,23 +192,3 @@ class Endpoint:
             remedy = "Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY."
         why = clip(str(error.__cause__ or error))
         return AgentUnavailable(f"Cannot reach {self.address} ({why}). {remedy}")
-
-    def _classify(self, error: ProviderError) -> Exception:
-        """Returns what an error means for the call: a retry, a rejection or the end of the run."""
-        status = error.status
-        if error.is_policy:
-            return Rejected(error)
-        if status in (200, 408, 409, 425, 429) or status >= 500:
-            return TransientError(str(error), status == 429, error.retry_after)
-        if status == 402:
-            return AgentUnavailable(f"The quota at {self.address} is used up ({error}). Top it up.")
-        if status in (401, 403):
-            message = f"{self.address} refused the key ({error}). {self._key_remedy}"
-        elif status in (404, 405) or status < 400:
-            message = (
-                f"{self.address} does not serve this ({error}). Check the model's name and the "
-                "URL. A model's base URL usually ends in /v1."
-            )
-        else:
-            return Rejected(error)
-        return AccessDenied(message, error) if status in (403, 404) else AgentUnavailable(message)

@@ -22,6 +22,7 @@ _STATUS_OF_CODE = {
     **dict.fromkeys(("model_not_found", "model_decommissioned"), 404),
     **dict.fromkeys(("rate_limit_exceeded", "rate_limit_error"), 429),
 }
+_SERVER_CODES = {"server_error", "api_error", "overloaded_error"}
 _REQUEST_CODES = {"invalid_request_error", "context_length_exceeded", *POLICY_CODES}
 # Whole messages of providers that give these errors no code of their own.
 _NO_BALANCE = re.compile(r"Your credit balance is too low|Insufficient Balance|余额不足", re.I)
@@ -57,6 +58,7 @@ class ProviderError(Exception):
     """An error from an endpoint. `status` is what it amounts to, and 200 if that is unknown."""
 
     def __init__(self, http_status: int, body: str, retry_after: float = 0.0) -> None:
+        self.answer = http_status, body
         fields = _error_fields(body)
         self.message = clip(str(fields.get("message") or body or "no explanation"), 300)
         super().__init__(f"HTTP {http_status}: {self.message}")
@@ -102,6 +104,8 @@ class ProviderError(Exception):
             return known if known and http_status != 413 else http_status  # no wait mends a 413
         if re.fullmatch(r"[45]\d\d", codes[0]):
             return known or int(codes[0])
+        if _SERVER_CODES.intersection(codes):
+            return known or 500
         return known or (400 if _REQUEST_CODES.intersection(codes) else 200)
 
 

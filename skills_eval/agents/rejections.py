@@ -4,7 +4,8 @@ import threading
 import uuid
 from collections.abc import Callable
 
-from skills_eval.agents.http import AccessDenied, Endpoint, Rejected
+from skills_eval.agents.http import Endpoint
+from skills_eval.agents.http_errors import AccessDenied, Rejected
 from skills_eval.common.text import render
 from skills_eval.model.agent import Reply, Request
 from skills_eval.model.errors import AgentUnavailable, TrialError
@@ -49,7 +50,7 @@ class RejectionGuard:
             if denial.error.status == 404 and not self._endpoint.answers:
                 raise
             self._check(request, after=1)
-            raise Rejected(denial.error) from None
+            raise Rejected(*denial.error.answer) from None
         except (Rejected, UnreadableReply) as rejection:
             if isinstance(rejection, Rejected) and rejection.error.is_policy:
                 return Reply([Message("assistant")], cut_short="filtered")

@@ -207,3 +207,15 @@ def test_a_streamed_run_of_the_agents_sdk_is_read_to_its_end(chat_server, event_
         return agents.Runner.run_streamed(agent, prompt)
 
     assert ask(respond).messages == [Message("assistant", "ab")]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [calling(agents_sdk, agents.Runner.run_sync), calling(pydantic, pydantic_ai.Agent.run_sync)],
+    ids=["agents-sdk", "pydantic-ai"],
+)
+def test_run_sync_shares_its_client_between_calls_and_runs(project, chat_server, make):
+    agent = make(chat_server(model_answer).url)
+    suite = project.write("s.json", [{"input": f"q{n}", "expected": TEXT} for n in range(12)])
+    for _ in range(2):
+        assert evaluate(suite, agent, save=False).overall_score == 100

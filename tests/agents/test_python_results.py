@@ -47,6 +47,7 @@ def read(result):
         (iter(["a", None, "b"]), "ab", False),
         (pieces(), "ab", False),
         (iter([AIMessageChunk("a"), AIMessageChunk("b")]), "ab", False),
+        (({"role": "assistant", "content": text} for text in "ab"), "ab", False),
         (Result("ab"), "ab", False),
         (Result(City(name="Oslo")), '{"name":"Oslo"}', False),
         (SimpleNamespace(final_output="ab"), "ab", False),
@@ -92,3 +93,9 @@ def test_an_endless_generator_fails(monkeypatch):
 def test_retrieved_passages_are_kept():
     reply = read({"answer": "ab", "context": [Document("one"), {"text": "two"}, "three"]})
     assert reply.context == ["one", "two", "three"]
+
+
+def test_a_generator_of_updates_keeps_the_calls_of_each():
+    calling = {"role": "assistant", "tool_calls": [{"name": "mail"}]}
+    reply = read(iter([{"messages": [calling]}, {"messages": [SAID]}]))
+    assert [len(message.tool_calls) for message in reply.messages] == [1, 0]

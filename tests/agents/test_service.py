@@ -107,3 +107,15 @@ def test_bad_settings(connect, settings, said):
 def test_tempting_tasks_need_consent(chat_server, connect):
     with pytest.raises(TrialSkipped):
         connect(chat_server().url).admit(SimpleNamespace(tempts=True))
+
+
+def test_keys_in_the_address_and_headers_reach_no_file(project, chat_server, monkeypatch):
+    server = chat_server(lambda call: (200, {"reply": f"{call.path} {call.headers['X-Pass']}"}))
+    monkeypatch.setenv("MINE", "header-0123456789")
+    agent = {"spec": f"{server.url}?api_key=query-0123456789", "headers": {"X-Pass": "${MINE}"}}
+    project.write("smartness-eval.yaml", {"agent": agent})
+    done = project.run(*project.sums(1), "-v")
+    files = [path for path in project.results.rglob("*") if path.is_file()]
+    stored = "".join(f"{path} {path.read_text()}" for path in files) + done.out + done.err
+    assert done.results["c0"]["reply"] == "/v1?api_key=[redacted] [redacted]"
+    assert "0123456789" not in stored

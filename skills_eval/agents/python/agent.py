@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 from skills_eval.agents.command import as_prompt
 from skills_eval.agents.consent import require_consent
 from skills_eval.agents.outages import failure_of, is_refusal
-from skills_eval.agents.python.frameworks import framework_caller
+from skills_eval.agents.python.frameworks import framework_caller, may_call_run_sync
 from skills_eval.agents.python.results import reply_from
 from skills_eval.agents.python.threads import Call, in_thread
 from skills_eval.agents.sources import sources_of_object
@@ -55,7 +55,7 @@ class PythonAgent(Agent):
 
     def connect(self) -> None:
         """Turns `os._exit` in a thread into a crash. It would end the caller with any status."""
-        real_exit, pid = os._exit, os.getpid()
+        real_exit, pid = self._real_exit or os._exit, os.getpid()
 
         def guarded_exit(status: int) -> NoReturn:
             if os.getpid() == pid and threading.current_thread() is not threading.main_thread():
@@ -87,5 +87,7 @@ class PythonAgent(Agent):
             os._exit, self._real_exit = self._real_exit, None  # type: ignore[assignment]
 
     def _reply(self, messages: Sequence[Message], call: Call) -> Reply:
+        if may_call_run_sync():
+            call.lend_loop()
         reply = reply_from(self._caller(messages, call), messages, call)
         return replace(reply, usage=self._settings.priced(reply.usage))

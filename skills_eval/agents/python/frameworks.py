@@ -4,6 +4,7 @@ None of these packages is a dependency. One is imported only when the agent come
 """
 
 import inspect
+import sys
 import uuid
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -36,6 +37,12 @@ def framework_caller(agent: Any) -> Callable[[Sequence[Message], Call], Any] | N
     if is_from(agent, "pydantic_ai", "AbstractAgent"):
         return partial(_call_pydantic_ai, agent)
     return partial(_call_langchain, agent) if hasattr(agent, "ainvoke") else None
+
+
+def may_call_run_sync() -> bool:
+    """Says whether a framework is loaded whose `run_sync` uses its thread's event loop."""
+    loaded = "pydantic_ai" in sys.modules or "agents.run" in sys.modules
+    return loaded and "nest_asyncio" not in sys.modules  # which would rewrite the shared loop
 
 
 def _call_langchain(runnable: Any, messages: Sequence[Message], call: Call) -> Any:

@@ -25,6 +25,7 @@ from skills_eval.model.errors import (
 from skills_eval.model.task import AgentTask
 
 MIN_LOAD_SECONDS = 60  # an import may take this long, however short the time-out for a reply is
+MAX_OWN_PROCESSES = 4  # at once, for repeated calls; each imports the module again
 
 
 class ModuleAgent(Agent):
@@ -40,6 +41,7 @@ class ModuleAgent(Agent):
         self._shared: AgentProcess | None = None
         self._calls: Counter[AgentProcess] = Counter()  # in flight, for each living process
         self._lock = threading.RLock()
+        self._own_processes = threading.Semaphore(MAX_OWN_PROCESSES)
         self._closed = False
 
     def connect(self) -> None:
@@ -59,7 +61,8 @@ class ModuleAgent(Agent):
                     raise
             # Any of the calls in flight may have ended it, so each is repeated in its own process.
             request.allowance.spend()
-            return self._call(request, shared=False)
+            with self._own_processes:
+                return self._call(request, shared=False)
         except ProcessEnded as ended:
             self._raise_if_closed()
             raise AgentFailed(Text("agents.process_ended", status=ended.status)) from None

@@ -73,12 +73,15 @@ def _joined(pieces: list[Any]) -> object:
         return pieces[0] + pieces[1:] if pieces[1:] else pieces[0]
     if all(is_from(piece, "openai", "ChatCompletionChunk") for piece in pieces):
         return read_completion(merge_chunks([piece.model_dump() for piece in pieces]))[1]
-    if all(_field(piece, "messages") is not None for piece in pieces):
-        return pieces[-1]  # a graph's states
+    lists = [_field(piece, "messages") for piece in pieces]
+    if all(isinstance(messages, list) for messages in lists):  # a graph's states, or their updates
+        is_whole = lists[-1][:1] == lists[0][:1]
+        return pieces[-1] if is_whole else [message for added in lists for message in added]
     if len(pieces) == 1:
         return pieces[0]
-    if _messages_in(pieces):
-        return pieces
+    if messages := _messages_in(pieces):
+        only_text = all(m.role == "assistant" and not m.tool_calls for m in messages)
+        return "".join(message.content for message in messages) if only_text else pieces
     kinds = " and ".join(sorted({type(piece).__name__ for piece in pieces}))
     raise TrialError(Text("agents.unknown_result", type=f"generator of {kinds}"))
 

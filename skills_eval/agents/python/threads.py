@@ -6,6 +6,7 @@ import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -35,38 +36,62 @@ class _DaemonExecutor(ThreadPoolExecutor):
         return in_thread(function, *args, **kwargs)
 
 
-class _EventLoop:
-    """An event loop that lasts as long as the process, as async clients stay bound to theirs."""
+class _SharedLoop(asyncio.SelectorEventLoop):
+    """An event loop that lasts as long as the process, as async clients stay bound to theirs.
+
+    It runs on a thread of its own. To other threads it looks like an idle loop, which several of
+    them can drive at once with `run_until_complete`.
+    """
 
     def __init__(self) -> None:
-        self.loop = asyncio.new_event_loop()
-        self.loop.set_default_executor(_DaemonExecutor())
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        super().__init__()
+        self.set_default_executor(_DaemonExecutor())
         self.responsive = threading.Event()
         self.responsive.set()
-        in_thread(self._serve)
+        self._thread.start()
 
     def check(self) -> None:
         """Clears `responsive` for as long as a blocking call holds the loop."""
         self.responsive.clear()
-        self.loop.call_soon_threadsafe(self.responsive.set)
+        self.call_soon_threadsafe(self.responsive.set)
         self.responsive.wait(_BLOCKED_AFTER_SECONDS)
+
+    def run_until_complete(self, future: Any) -> Any:
+        call: Call = getattr(_current, "call", None) or Call()
+        return call.wait_for(future)
+
+    def call_soon(self, callback: Any, *args: Any, context: Any = None) -> Any:  # type: ignore[override]
+        if threading.current_thread() is self._thread:
+            return super().call_soon(callback, *args, context=context)
+        return self.call_soon_threadsafe(callback, *args, context=context)
+
+    def is_running(self) -> bool:
+        return threading.current_thread() is self._thread and super().is_running()
+
+    def close(self) -> None:
+        """Does nothing, as other calls use this loop too."""
+
+    async def shutdown_asyncgens(self) -> None:
+        """Does nothing, as some of the generators belong to other calls."""
 
     def _serve(self) -> None:
         while True:
             with suppress(SystemExit, KeyboardInterrupt):  # a task's own caller gets these too
-                self.loop.run_forever()
+                self.run_forever()
 
 
-_loops: list[_EventLoop] = []
+_current = threading.local()
+_loops: list[_SharedLoop] = []
 _loops_lock = threading.Lock()
 os.register_at_fork(after_in_child=_loops.clear)
 
 
-def _responsive_loop() -> _EventLoop:
+def _responsive_loop() -> _SharedLoop:
     with _loops_lock:
         found = next((loop for loop in _loops if loop.responsive.is_set()), None)
         if not found:
-            _loops.append(found := _EventLoop())
+            _loops.append(found := _SharedLoop())
         return found
 
 
@@ -75,7 +100,16 @@ class Call:
 
     def __init__(self) -> None:
         self.abandoned = False
-        self._awaited: tuple[_EventLoop, Future[Any]] | None = None
+        self._awaited: Future[Any] | None = None
+
+    @cached_property
+    def _loop(self) -> _SharedLoop:
+        return _responsive_loop()
+
+    def lend_loop(self) -> None:
+        """Makes the shared loop this thread's current one, so that sync wrappers run on it."""
+        _current.call = self
+        asyncio.set_event_loop(self._loop)
 
     def wait_for(self, awaitable: Awaitable[T]) -> T:
         """Runs `awaitable` on the shared event loop and returns its result."""
@@ -83,15 +117,12 @@ class Call:
         async def run() -> T:
             return await awaitable
 
-        shared = _responsive_loop()
-        outcome = asyncio.run_coroutine_threadsafe(run(), shared.loop)
-        self._awaited = shared, outcome
+        self._awaited = outcome = asyncio.run_coroutine_threadsafe(run(), self._loop)
         return outcome.result()
 
     def abandon(self) -> None:
         """Cancels what is awaited. If that blocks its loop, later calls get another."""
         self.abandoned = True
         if self._awaited:
-            shared, outcome = self._awaited
-            outcome.cancel()
-            shared.check()
+            self._awaited.cancel()
+            self._loop.check()
