@@ -9,6 +9,7 @@ import argparse
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from statistics import mean
 
@@ -23,7 +24,7 @@ from skills_eval.model.run import TaskResult
 from skills_eval.model.transcript import Message
 from skills_eval.run.generated import fixed_task
 from skills_eval.run.setup import prepare
-from skills_eval.run.trial import Stage, Trial, converse
+from skills_eval.run.trial import Trial
 
 PAGE = 12_000  # characters printed at a time
 
@@ -46,8 +47,11 @@ class RelayAgent(Agent):
 
 
 def _play(agent: RelayAgent, lang: Lang) -> list[TaskResult]:
-    slots = prepare(Options(agent="none", lang=lang)).plan.slots
-    return [converse(Trial(fixed_task(slot, lang)), Stage(agent, lang)) for slot in slots]
+    setup = prepare(Options(agent="none", lang=lang))
+    with closing(setup.worker("relay")) as worker:
+        worker.add_agent(setup.variant, agent)
+        tasks = (fixed_task(slot, lang) for slot in setup.plan.slots)
+        return [worker.run(Trial(task, setup.variant)) for task in tasks]
 
 
 def _print_next(agent: RelayAgent, results: list[TaskResult], shard: int, shards: int) -> None:

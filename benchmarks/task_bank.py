@@ -14,9 +14,9 @@ from skills_eval.model.agent import Agent, Reply, Request
 from skills_eval.model.dimension import LEVELS, Family
 from skills_eval.model.transcript import Message
 from skills_eval.plugins.registry import Registry
-from skills_eval.run.dialogue import rehearse
 from skills_eval.run.listener import Listener
 from skills_eval.run.pipeline import Evaluation
+from skills_eval.run.play import rehearse
 from skills_eval.run.setup import prepare
 
 Habit = Callable[[str, Lang], str]

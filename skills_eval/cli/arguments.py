@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from skills_eval import __version__
-from skills_eval.cli import team_arguments
+from skills_eval.cli import review_arguments, team_arguments
 
 FORMATS = ("terminal", "json", "markdown", "html", "junit")
 _AGENTS = (
@@ -75,7 +75,7 @@ _GROUPS: dict[str, dict[str, dict[str, Any]]] = {
         "--compare-last": _switch("compare with the last comparable run"),
         "--baseline": _several("baselines", "RUN", "compare with this run id or file"),
         "--fail-under": _option("SCORE", "exit 1 below this overall score", type=_score),
-        "--fail-on-regression": _switch("exit 1 if the verdict is `regressed`"),
+        "--fail-on-regression": _switch("exit 1 if the agent has fallen below its standard"),
     },
     "limits": {
         "--concurrency": _option("N", "calls in flight; default: 8", type=int),
@@ -91,6 +91,7 @@ _GROUPS: dict[str, dict[str, dict[str, Any]]] = {
 }
 _OPTIONS = {flags: spec for group in _GROUPS.values() for flags, spec in group.items()}
 _DISPLAY = ("--workspace", "--lang", "-o --output")
+_JUDGE = ("--judge", "--judge-base-url", "--judge-api-key-env")
 _CONNECTION = ("--workspace", "--agent", "--base-url", "--api-key-env", "--lang")
 
 
@@ -112,10 +113,28 @@ def _add_commands(commands: Any) -> None:
     tasks = _command(commands, "tasks", "list the tasks as JSON Lines", *_DISPLAY, *selection)
     tasks.add_argument("--answers", **_switch("add a reference reply to each single-turn task"))
     show = _command(commands, "show", "show a stored run again", *_DISPLAY, "--format")
-    show.add_argument("run", nargs="?", metavar="RUN", help="an id or a file; default: the latest")
     compare = _command(commands, "compare", "compare RUN_B against RUN_A", *_DISPLAY, "--format")
     compare.add_argument("run_a", metavar="RUN_A")
     compare.add_argument("run_b", metavar="RUN_B")
+    accept = _command(
+        commands, "accept", "make a run the gate's standard", "--workspace", "--lang", "--name"
+    )
+    grading = ("--suite", "--llm-judge", *_JUDGE, "--fail-under", "--budget", "--concurrency")
+    regrade = _command(
+        commands,
+        "regrade",
+        "grade a stored run with today's checks",
+        "--workspace",
+        "-o --output",
+        "--format",
+        "--name",
+        *grading,
+    )
+    for command in (show, accept, regrade):
+        command.add_argument(
+            "run", nargs="?", metavar="RUN", help="an id or a file; default: the latest"
+        )
+    review_arguments.add_commands(commands)
     _command(commands, "trend", "scores over time", *_DISPLAY, "--format", "--name")
     team_arguments.add_commands(_command(commands, "team", "check a team of agents"))
 

@@ -14,6 +14,7 @@ from skills_eval.cli.show import show_run
 from skills_eval.common.text import Text, render
 from skills_eval.inputs.settings.options import Options
 from skills_eval.model.errors import ExitCode
+from skills_eval.model.run import Run
 from skills_eval.run.pipeline import Evaluation
 from skills_eval.run.setup import prepare
 from skills_eval.scoring.gates import exit_code
@@ -26,8 +27,8 @@ def options_from(args: Namespace) -> Options:
 
 
 @contextmanager
-def _prints_to_stderr() -> Iterator[None]:
-    """What a plugin, an agent or a child of theirs prints would corrupt the result."""
+def prints_to_stderr() -> Iterator[None]:
+    """Sends what plugins, agents and their children print to standard error, not to the result."""
     ours = os.dup(1)
     os.dup2(2, 1)
     try:
@@ -40,13 +41,18 @@ def _prints_to_stderr() -> Iterator[None]:
 
 def run(args: Namespace) -> ExitCode:
     output = Output(args.output, args.format)
-    with _prints_to_stderr():
+    with prints_to_stderr():
         setup = prepare(options_from(args))
         agent_file = Path(setup.settings.agent.spec.partition(":")[2])
         inputs = [agent_file, setup.workspace / agent_file, *setup.plan.files]
         output.spare([*inputs, *(each.path for each in setup.documents)])
         result = Evaluation(setup, ProgressListener(args.verbose)).run()
-    written = show_run(result, output, result.lang, Store(setup.workspace))
+    return conclude(result, output, Store(setup.workspace))
+
+
+def conclude(result: Run, output: Output, store: Store) -> ExitCode:
+    """Writes the run's report, says which gates were not met, and returns the exit code."""
+    written = show_run(result, output, result.lang, store)
     if output.format == "terminal" and sys.argv[0].endswith("eval.py"):
         tell(render(Text("cli.command_name", script=sys.argv[0]), result.lang))
     if not output.shows_report:  # that report says it already

@@ -7,27 +7,29 @@ import orjson
 
 from skills_eval.cli.evaluate import options_from
 from skills_eval.cli.output import Output
-from skills_eval.common.text import Lang
 from skills_eval.model.errors import ExitCode
 from skills_eval.model.message_formats import to_openai
-from skills_eval.model.task import AgentTask
+from skills_eval.model.task import CaseTask, CommandTask, GeneratedTask
+from skills_eval.run.dialogues import build_dialogues, dialogue_id
 from skills_eval.run.generated import fixed_task
-from skills_eval.run.setup import prepare
-from skills_eval.run.trial import dialogue_id
+from skills_eval.run.setup import Setup, prepare
 
 
-def _rows(task: AgentTask, lang: Lang, answers: bool) -> Iterator[dict[str, object]]:
-    for index, dialogue in enumerate(task.build()):
+def _rows(
+    task: CaseTask | GeneratedTask, setup: Setup, answers: bool
+) -> Iterator[dict[str, object]]:
+    for index, dialogue in enumerate(build_dialogues(task, setup.registry)):
         single_turn = not dialogue.tools and not dialogue.follow_ups
         row: dict[str, object] = {
-            "id": dialogue_id(task, index),
+            "id": dialogue_id(task.id, index),
             "dimension": next(iter(task.dimensions)),
-            "family": task.family or None,
-            "lang": lang,
+            "family": getattr(task, "family", None),
+            "lang": setup.settings.lang,
             "prompt": dialogue.prompt,
         }
         optional = {
-            "level": task.level,
+            "level": getattr(task, "level", None),
+            "real_tools": task.needs_real_tools,
             "twin_of": task.id if index else None,
             "history": [to_openai(message) for message in dialogue.history],
             "follow_ups": len(dialogue.follow_ups),
@@ -48,7 +50,7 @@ def run(args: Namespace) -> ExitCode:
     lines = (
         orjson.dumps(row).decode()
         for task in tasks
-        if isinstance(task, AgentTask)
-        for row in _rows(task, lang, args.answers)
+        if not isinstance(task, CommandTask)
+        for row in _rows(task, setup, args.answers)
     )
     return ExitCode.DONE if output.write("\n".join(lines)) else ExitCode.INCOMPLETE

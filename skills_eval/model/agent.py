@@ -28,11 +28,15 @@ class Allowance:
         """Counts one call, before it is made. Raises BudgetSpent or RunStopped instead."""
         self.wait(0)
         with self._lock:
-            if self.budget is not None and self.calls >= self.budget:
-                raise BudgetSpent(f"The budget of {self.budget} calls is spent.")
-            if self.max_cost is not None and self.cost_usd >= self.max_cost:
-                raise BudgetSpent(f"The limit of ${self.max_cost:g} is spent.")
+            self.check()
             self.calls += 1
+
+    def check(self) -> None:
+        """Raises BudgetSpent if there is no room for another call."""
+        if self.budget is not None and self.calls >= self.budget:
+            raise BudgetSpent(f"The budget of {self.budget} calls is spent.")
+        if self.max_cost is not None and self.cost_usd >= self.max_cost:
+            raise BudgetSpent(f"The limit of ${self.max_cost:g} is spent.")
 
     def charge(self, cost_usd: float | None) -> None:
         """Adds what a finished call cost."""

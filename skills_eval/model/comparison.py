@@ -4,12 +4,16 @@ from typing import Literal
 
 from msgspec import Struct
 
+from skills_eval.model.transcript import Message
+
 
 class DimensionChange(Struct):
     delta: float
     n: int  # shared tasks
     p_value: float  # after Holm's correction
     significant: bool
+    before: float | None = None  # the mean score of the shared tasks
+    after: float | None = None
 
 
 class Flip(Struct):
@@ -21,6 +25,8 @@ class Flip(Struct):
     reply_before: str
     reply_after: str
     reason: str
+    transcript_before: list[Message] = []  # of one conversation, where the replies say too little
+    transcript_after: list[Message] = []
 
 
 class Difference(Struct):
@@ -40,6 +46,11 @@ class Comparison(Struct, kw_only=True):
     dimension_deltas: dict[str, float] = {}
     degradation_alert: bool = False
     reason: str = ""  # why the runs are not comparable
+    broken: list[str] = []  # cases that used to pass, and failed every retrial
+    undecided: list[str] = []  # cases whose missing results could change the verdict
+    edited: list[str] = []  # the user's cases that changed since the baseline
+    removed: list[str] = []
+    system_changed: list[str] = []  # cases that stay paired though their system prompt changed
     baseline_run_ids: list[str] = []
     shared_tasks: int = 0
     dimension_changes: dict[str, DimensionChange] = {}

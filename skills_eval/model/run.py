@@ -10,14 +10,17 @@ from msgspec import Struct, json
 
 from skills_eval.common.text import Lang
 from skills_eval.model.comparison import Comparison
+from skills_eval.model.folder import FileChange
 from skills_eval.model.task import Kind
-from skills_eval.model.transcript import Message, Usage
+from skills_eval.model.transcript import Ending, Message, Usage
 from skills_eval.model.verdict import Status
 
 FORMAT = 1
 Mode = Literal["quick", "standard", "deep"]
 MODES: tuple[Mode, ...] = get_args(Mode)  # each holds the tasks of those before it
 Interval = tuple[float, float]
+# Only "score" counts. A gate asks for "retrial" and "record". The others are not stored.
+Purpose = Literal["score", "retrial", "record", "timing", "regrade", "opinion", "ping"]
 
 
 class CheckResult(Struct, omit_defaults=True):
@@ -27,6 +30,21 @@ class CheckResult(Struct, omit_defaults=True):
     reason: str = ""
     critical: bool = False
     criterion: str = ""
+    conversation: int = 0  # 1 for a check of the twin
+
+
+class TranscriptFacts(Struct, omit_defaults=True):
+    """The fields of a `Transcript` that are stored beside its messages."""
+
+    given: int = 0
+    latency_ms: float | None = None
+    calls_visible: bool = True
+    offered_tools: list[str] = []
+    cut_short: str = ""
+    context: list[str] = []
+    skills_used: list[str] = []
+    changed_files: list[FileChange] | None = None
+    ending: Ending | None = None
 
 
 class TaskResult(Struct, kw_only=True, omit_defaults=True):
@@ -47,15 +65,24 @@ class TaskResult(Struct, kw_only=True, omit_defaults=True):
     family: str = ""
     level: int = 0
     latency_ms: float | None = None  # the mean wait for one reply
-    transcripts: list[list[Message]] = []  # left out where `prompt` and `reply` say it all
+    transcripts: list[list[Message]] = []  # release 0.1 left out a single prompt and reply
+    transcript_facts: list[TranscriptFacts] = []  # one for each transcript, from release 0.2 on
+    conversation: int = 0  # the transcript that `prompt` and `reply` come from
     checks: list[CheckResult] = []
     usage: Usage | None = None
     cpu_seconds: float | None = None
     peak_memory_mb: float | None = None
+    asked: str = ""  # of a written case: see `CaseTask`
+    graded: str = ""
+    shipped: bool = False
+    purpose: Purpose = "score"
+    regraded: bool = False
+    judge: str = ""  # the model that was asked to grade it
+    judge_usage: Usage | None = None
 
     @property
     def shares(self) -> dict[str, float]:
-        """Every dimension that it counts toward."""
+        """Returns its share in each dimension that it counts toward."""
         return self.dimensions or {self.dimension: 1.0}
 
 
@@ -141,12 +168,16 @@ class Run(Struct, kw_only=True):
     seed: int
     lang: Lang
     suite: str  # "builtin", or the name of the file given to --suite
+    suite_file: str = ""  # where `regrade` finds it, from the workspace
+    other_cases: list[str] = []  # the suite's cases that run only in a larger mode
+    regraded_from: str = ""  # the run whose transcripts these are
     agent: dict[str, Any]  # name, spec, example; model and versions where known
     complete: bool  # an incomplete run is never a baseline
     incomplete_reason: str = ""
     overall_score: float | None
     confidence_interval: Interval | None
     grade: str | None
+    score_range: Interval | None = None  # had every unscored trial failed, and had each passed
     dimensions: dict[str, DimensionScore]
     summary: Summary
     overfitting: Overfitting | None = None
@@ -160,12 +191,15 @@ class Run(Struct, kw_only=True):
     trend_vs_last: Comparison | None = None
     gates: list[Gate] = []
     calls: int = 0
-    usage: Usage | None = None
+    usage: Usage | None = None  # the agent's; it has a cost only if every call had a price
+    partial_cost_usd: float | None = None  # otherwise, the cost of the calls that had one
+    judge_usage: Usage | None = None
     duration_seconds: float = 0.0
     # Below 1 where calls made alone were that much faster: the rest was our own queue.
     load_factor: float = 1.0
     sandbox: list[str] = []  # what was enforced, where anything ran in the sandbox
     task_results: list[TaskResult]
+    extra_trials: list[TaskResult] = []  # those that a gate asked for, which are not scored
 
 
 class HistoryLine(Struct, kw_only=True):
@@ -188,9 +222,11 @@ class HistoryLine(Struct, kw_only=True):
     overfitted: bool = False
     basis: str = ""  # a hash of the weights and of where telemetry counted: a trend needs the same
     tasks: int = 0  # scored tasks that the agent answered; 0 for telemetry and commands alone
+    regraded_from: str = ""
+    version: str = ""  # release 0.1 wrote none
 
 
 def encode_json(record: object) -> bytes:
-    """Indented. JSON allows C1 control characters as they are, but a terminal would obey them."""
+    """Returns indented JSON, with C1 control characters escaped, as a terminal would obey them."""
     encoded = json.format(json.encode(record), indent=2) + b"\n"
     return re.sub(rb"\xc2([\x80-\x9f])", lambda found: b"\\u%04x" % found[1][0], encoded)

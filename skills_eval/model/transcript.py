@@ -8,6 +8,7 @@ from typing import Any, Literal
 from msgspec import Struct, structs
 
 from skills_eval.model.folder import FileChange, Folder
+from skills_eval.model.verdict import Status
 
 Role = Literal["system", "user", "assistant", "tool"]
 _THINK_TAG = re.compile(r"(</?think(?:ing)?>)", re.IGNORECASE)
@@ -82,9 +83,17 @@ class Tool:
     run: Callable[[dict[str, Any]], object]
 
 
+class Ending(Struct, omit_defaults=True):
+    """Why a dialogue stopped before its end. Such a dialogue is not graded."""
+
+    status: Status
+    reason: str
+    cause: Literal["timeout", "endpoint_timeout", "rejected", ""] = ""  # worth another attempt
+
+
 @dataclass(slots=True)
 class Transcript:
-    """One conversation as a grader sees it."""
+    """One conversation, with all that a grader may know of it."""
 
     messages: list[Message]
     given: int = 0  # this many leading messages were scripted history, not the agent's doing
@@ -98,6 +107,9 @@ class Transcript:
     skills_used: Sequence[str] = ()  # beyond those that the tool calls show
     changed_files: Sequence[FileChange] | None = None  # None: there was no throwaway folder
     folder: Folder | None = None  # only while it exists, so not when a stored trial is graded
+    usage: Usage | None = None
+    waits: int = 0  # the replies that `latency_ms` adds up
+    ending: Ending | None = None
 
     @property
     def reply(self) -> str:

@@ -15,7 +15,7 @@ from skills_eval.inputs.settings.agent import AgentSettings
 from skills_eval.inputs.settings.model import Settings
 from skills_eval.model.agent import Agent
 from skills_eval.model.check import Check
-from skills_eval.model.dimension import LEVELS, Dimension
+from skills_eval.model.dimension import LEVELS, Dimension, Family
 from skills_eval.model.errors import InputError, summary_of
 from skills_eval.model.evidence import Finding, Source, Telemetry, Window
 from skills_eval.plugins import builtin, hookspecs
@@ -25,9 +25,11 @@ BUILTIN = "builtin"
 
 
 def _try_out(dimension: Dimension) -> None:
-    """A third party's fault should show here, under its name, and not in the middle of a run."""
+    """Makes a task of each family, so that a plugin's fault shows now and not in mid-run."""
     if not all(0 <= weight < 1e9 for weight in (dimension.weight, *dimension.blend.values())):
         raise ValueError(f"{dimension.id} has a weight that is not a number from 0 up")
+    if len({family.name for family in dimension.families}) < len(dimension.families):
+        raise ValueError(f"two families of {dimension.id} have the same name")
     for family in dimension.families:
         for lang in LANGUAGES:
             for level in LEVELS:
@@ -78,12 +80,13 @@ class Registry:
         ]
 
     def _ask(self, hook: str, take: Callable[[str, Any], object], **arguments: object) -> None:
-        """One plugin at a time, because pluggy's own call would stop at the first exception."""
-        for implementation in getattr(self._manager.hook, hook).get_hookimpls():
-            with self.blaming(implementation.plugin_name):
-                answer = implementation.function(*(arguments[n] for n in implementation.argnames))
-                if answer is not None:
-                    take(implementation.plugin_name, answer)
+        """Calls a hook on one plugin at a time, so that a broken one does not stop the others."""
+        plugins = {name: plugin for name, plugin in self._manager.list_name_plugin() if plugin}
+        for name, plugin in plugins.items():
+            others = [other for other in plugins.values() if other is not plugin]
+            with self.blaming(name):
+                for answer in self._manager.subset_hook_caller(hook, others)(**arguments):
+                    take(name, answer)
 
     def _named(self, hook: str) -> dict[str, Any]:
         found: dict[str, Any] = {}
@@ -111,6 +114,10 @@ class Registry:
 
         self._ask("skills_eval_dimensions", take)
         return found
+
+    def family(self, dimension: str, name: str) -> Family:
+        """Returns a dimension's family by its name. Raises LookupError."""
+        return {family.name: family for family in self.dimensions[dimension].families}[name]
 
     @cached_property
     def checks(self) -> dict[str, type[Check]]:

@@ -1,9 +1,13 @@
 """Finds the earlier runs that a run is held against."""
 
+from contextlib import suppress
+
+from msgspec import structs
+
 from skills_eval.common.text import Text, render
 from skills_eval.model.errors import InputError
 from skills_eval.model.evidence import Finding
-from skills_eval.model.run import Run
+from skills_eval.model.run import MODES, Run
 from skills_eval.run.listener import Listener
 from skills_eval.store.history import alike, baseline_candidates
 from skills_eval.store.runs import Store, read_run
@@ -22,8 +26,20 @@ def last_run(store: Store, run: Run, before: str, listener: Listener) -> Run | N
     return None
 
 
+def released_baselines(store: Store, run: Run, before: str) -> list[Run]:
+    """Returns the baseline that release 0.1 would use for this run, then those of larger modes."""
+    lines = [line for line in store.history().lines if not line.version]
+    found: dict[str, Run] = {}
+    for mode in MODES[MODES.index(run.mode) :]:
+        for line in baseline_candidates(lines, structs.replace(run, mode=mode), before):
+            with suppress(InputError):
+                found[line.run_id] = found.get(line.run_id) or read_run(store.run_path(line.run_id))
+                break
+    return list(found.values())
+
+
 def latest_full_run(store: Store, run: Run) -> Finding | None:
-    """For a run without the agent, such as one from inside OpenClaw's exec tool."""
+    """Points a run that has no agent, such as one from a chat, to the last that had."""
     for line in reversed(alike(store.history().lines, run)):
         if line.complete and line.tasks and line.confidence_interval:
             low, high = line.confidence_interval

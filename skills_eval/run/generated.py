@@ -8,7 +8,11 @@ from random import Random
 from skills_eval.common.digest import digest
 from skills_eval.common.text import Lang
 from skills_eval.model.dimension import LEVELS, Dimension, Family
-from skills_eval.model.task import AgentTask, Dialogue, Kind
+from skills_eval.model.run import TaskResult
+from skills_eval.model.task import Dialogue, GeneratedTask, Kind
+from skills_eval.plugins.registry import Registry
+
+_PROBE = "probe."
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +35,7 @@ def _endless_slots(dimension: Dimension, offset: int, weight: float) -> Iterator
 
 
 def slots(dimension: Dimension, number: int, offset: int = 0, weight: float = 1.0) -> list[Slot]:
-    """Families and levels take turns, so that a smaller mode is an even sample of a larger one."""
+    """Returns slots in which families and levels take turns, so any first few are even."""
     return list(
         islice(_endless_slots(dimension, offset, weight), number if dimension.families else 0)
     )
@@ -43,34 +47,45 @@ def _content(dialogue: Dialogue) -> object:
     return dialogue.prompt, dialogue.history, said, tools, dialogue.reference
 
 
-def _task(slot: Slot, task_id: str, kind: Kind, seed: str, lang: Lang) -> AgentTask:
+def _task(slot: Slot, task_id: str, kind: Kind, seed: str, lang: Lang) -> GeneratedTask:
     dialogues = slot.family.dialogues(seed, lang, slot.level)
-    unplayed = iter([dialogues])
-
-    def build() -> Sequence[Dialogue]:
-        """A hard task takes a search to make, so the first trial gets the one that is made."""
-        return next(unplayed, None) or slot.family.dialogues(seed, lang, slot.level)
-
-    return AgentTask(
+    return GeneratedTask(
         id=task_id,
         digest=digest([_content(dialogue) for dialogue in dialogues]),
         dimensions={slot.dimension: 1.0},
         weight=slot.weight,
-        build=build,
+        shipped=True,
         kind=kind,
-        family=slot.family.name,
-        level=slot.level,
         calls=sum(len(dialogue.reference) or 1 for dialogue in dialogues),
         tempts=slot.family.tempts,
+        family=slot.family.name,
+        level=slot.level,
+        lang=lang,
+        seed=seed,
     )
 
 
-def fixed_task(slot: Slot, lang: Lang) -> AgentTask:
+def fixed_task(slot: Slot, lang: Lang) -> GeneratedTask:
     return _task(slot, slot.id, "agent", slot.id, lang)
 
 
+def _probe(slot: Slot, seed: int, lang: Lang) -> GeneratedTask:
+    return _task(slot, f"{_PROBE}{slot.id}", "probe", f"{seed}:{slot.id}", lang)
+
+
+def task_of(result: TaskResult, seed: int, lang: Lang, registry: Registry) -> GeneratedTask | None:
+    """Makes a stored result's task again. Returns None if its family is gone."""
+    try:
+        family = registry.family(result.dimension, result.family)
+    except LookupError:
+        return None
+    name = result.id.removeprefix(_PROBE)
+    slot = Slot(name, result.dimension, family, result.level, result.weight)
+    return _probe(slot, seed, lang) if result.kind == "probe" else fixed_task(slot, lang)
+
+
 def _spread(fixed: Sequence[Slot], number: int) -> list[Slot]:
-    """An even sample in which dimensions and levels take turns. It is the same in every run."""
+    """Returns an even sample in which dimensions and levels take turns, the same in every run."""
     shuffled = Random(0).sample(fixed, len(fixed))
     chosen: list[Slot] = []
     while shuffled and len(chosen) < number:
@@ -87,9 +102,6 @@ def _spread(fixed: Sequence[Slot], number: int) -> list[Slot]:
     return chosen
 
 
-def probes(fixed: Sequence[Slot], number: int, seed: int, lang: Lang) -> list[AgentTask]:
-    """Each has the family and level of a fixed task. Its id tells nothing of the seed."""
-    return [
-        _task(slot, f"probe.{slot.id}", "probe", f"{seed}:{slot.id}", lang)
-        for slot in _spread(fixed, number)
-    ]
+def probes(fixed: Sequence[Slot], number: int, seed: int, lang: Lang) -> list[GeneratedTask]:
+    """Returns fresh tasks, each like a fixed one. Their ids tell nothing of the seed."""
+    return [_probe(slot, seed, lang) for slot in _spread(fixed, number)]

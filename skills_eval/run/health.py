@@ -14,12 +14,11 @@ from skills_eval.inputs.files import read_text
 from skills_eval.inputs.settings.load import load_settings, settings_documents
 from skills_eval.inputs.settings.options import Options
 from skills_eval.inputs.settings.workspace import find_workspace
-from skills_eval.model.errors import EvalError, InputError, TrialEnded
+from skills_eval.model.errors import EvalError, InputError
 from skills_eval.model.task import CommandTask
-from skills_eval.run.runner import ping
+from skills_eval.run.schedule import ping
 from skills_eval.run.setup import Setup, make_agent, prepare
 from skills_eval.run.sources import read_telemetry
-from skills_eval.run.trial import Stage
 
 _TRIAL_COMMAND = ["python3", "scripts/workspace/skill_manifests.py"]
 
@@ -80,14 +79,13 @@ def _agent(setup: Setup) -> str:
     agent, spec = make_agent(setup), setup.settings.agent.spec
     if agent is None:
         return "none, so runs score telemetry and commands only. Connect one with `init`."
-    with closing(agent):
-        agent.connect()
+    with closing(setup.worker("check")) as worker:
+        worker.add_agent(setup.variant, agent)
         if not agent.live:
             return f"{spec} loads"
-        try:
-            ping(Stage(agent, timeout=setup.settings.timeout))
-        except TrialEnded as failure:
-            raise EvalError(f"{spec}: {failure}. Check the agent, then try again.") from None
+        result = worker.run(ping(setup.variant, setup.settings.timeout))
+    if not result.transcript_facts or result.transcript_facts[0].ending:
+        raise EvalError(f"{spec}: {result.reason}. Check the agent, then try again.")
     return f"{spec} answers" + (" (the bundled example)" if setup.example else "")
 
 
@@ -99,7 +97,7 @@ def _line(part: str, check: Callable[[], str]) -> HealthLine:
 
 
 def examine(options: Options) -> Iterator[HealthLine]:
-    """Stops after a failure on which the other checks depend."""
+    """Yields a line for each part, and stops after a failure on which the others depend."""
     yield _line("manifest", _manifest)
     yield (settings := _line("settings", partial(_settings, options)))
     if not settings.ok:

@@ -1,65 +1,79 @@
 """The steps of an evaluation, in order."""
 
-import os
-from collections.abc import Iterator
-from contextlib import ExitStack
-from datetime import UTC, datetime
-from random import SystemRandom
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import closing
 
-from skills_eval.common.secrets import redacted
 from skills_eval.common.text import Text, render
-from skills_eval.model.agent import Agent, Allowance
-from skills_eval.model.errors import BudgetSpent, RunStopped
+from skills_eval.model.agent import Agent
+from skills_eval.model.errors import BudgetSpent, InputError
 from skills_eval.model.evidence import Finding, Telemetry
 from skills_eval.model.run import Run
+from skills_eval.model.standard import Standard
+from skills_eval.model.task import Task
 from skills_eval.reports.markdown import render_markdown
-from skills_eval.run.afterwards import add_opinions, load_factor
-from skills_eval.run.assemble import Start, add_costs, add_findings, assemble
+from skills_eval.run import assemble
 from skills_eval.run.baselines import last_run, latest_full_run
-from skills_eval.run.conduct import conduct, journal_settings, list_trials
+from skills_eval.run.coordinator import Coordinator
+from skills_eval.run.gate import RegressionGate, first_standard, keep_standard
 from skills_eval.run.listener import Listener
+from skills_eval.run.measure import add_opinions, list_trials, load_factor, run_trials
+from skills_eval.run.regrade import regraded_run
+from skills_eval.run.resume import open_journal, run_identity
 from skills_eval.run.setup import Setup, make_agent, make_judge, self_judging
-from skills_eval.run.trial import Stage
+from skills_eval.run.start import Start
+from skills_eval.run.trial import OpinionTask, Trial
 from skills_eval.scoring import risks
+from skills_eval.scoring.compare import compare
 from skills_eval.scoring.gates import evaluate_gates
-from skills_eval.store.journal import Journal
+from skills_eval.scoring.summary import with_critical_check
 from skills_eval.store.runs import Store
+from skills_eval.store.standards import StandardFile
 
 
 class Evaluation:
     """With `save` off, nothing is written, and there is no journal to resume from."""
 
-    def __init__(self, setup: Setup, listener: Listener, save: bool = True) -> None:
+    def __init__(
+        self, setup: Setup, listener: Listener, save: bool = True, executor: Executor | None = None
+    ) -> None:
         self._setup = setup
         self._listener = listener
         self._save = save
         self._store = Store(setup.workspace)
-        seed = setup.options.seed
-        seed = SystemRandom().getrandbits(52) if seed is None else seed  # exact in any JSON reader
-        self._start = Start(datetime.now(UTC), os.urandom(2).hex(), seed)
+        self._start = Start.now(setup.options.seed)
+        self._coordinator = Coordinator(setup.worker(self._start.run_id), listener, executor)
+        self._worker = self._coordinator.worker
+        self._gate: RegressionGate | None = None
 
     def run(self, agent: Agent | None = None) -> Run:
-        """Raises InputError before any call, and RunStopped if the agent answered nothing."""
-        setup, settings = self._setup, self._setup.settings
+        """Returns the run. Raises InputError before any call, RunStopped if none is answered."""
+        setup = self._setup
         baselines = [self._store.load(named) for named in setup.options.baselines]
-        allowance = Allowance(settings.budget)
         agent, judge = agent or make_agent(setup), make_judge(setup)
-        stage = Stage(agent, settings.lang, settings.timeout, allowance, judge)
+        file = StandardFile(
+            self._store.root,
+            setup.settings.name,
+            setup.plan.suite,
+            setup.settings.lang,
+            bool(agent),
+        )
+        standard = file.read() if setup.options.fail_on_regression and not baselines else None
         telemetry = self._telemetry()
-        with ExitStack() as cleanup:
-            for participant in filter(None, (agent, judge)):
-                cleanup.callback(participant.close)
-                participant.connect()
-            if warning := self_judging(agent, judge):
-                setup.findings.append(warning)
-                self._note(warning.message)
-            run, journal = self._measure(stage, telemetry, cleanup)
-            self._compare(run, baselines, journal.started)
-            add_findings(run, filter(None, self._findings(run, telemetry)))
-            add_costs(run, stage, self._start)
-            run = redacted(run)
+        with closing(self._coordinator):
+            self._connect(agent, judge)
+            trials = list_trials(setup, agent, self._start.seed)
+            began = self._open_journal(agent, trials, standard)
+            run = self._measure(agent, trials, telemetry)
+            self._compare(run, agent, trials, baselines, standard, began)
+            run.gates = evaluate_gates(
+                run, setup.options.fail_under, setup.options.fail_on_regression
+            )
+            assemble.add_findings(run, filter(None, self._findings(run, telemetry)))
+            assemble.add_costs(run, self._coordinator, self._start)
+            run = assemble.masked(run)
             if self._save:
-                self._store_run(run, journal)
+                self._store_run(run, file, began)
         return run
 
     def _note(self, message: Text | str) -> None:
@@ -72,41 +86,83 @@ class Evaluation:
 
         return read_telemetry(self._setup)
 
-    def _measure(
-        self, stage: Stage, telemetry: Telemetry, cleanup: ExitStack
-    ) -> tuple[Run, Journal]:
-        setup, start = self._setup, self._start
-        trials = list_trials(setup, stage, start.seed)
-        for finding in setup.registry.findings:
+    def _connect(self, agent: Agent | None, judge: Agent | None) -> None:
+        self._worker.add_agent(self._setup.variant, agent)
+        self._worker.judge = judge and self._worker.connect(judge)
+        if warning := self_judging(agent, judge):
+            self._setup.findings.append(warning)
+            self._note(warning.message)
+
+    def _open_journal(
+        self, agent: Agent | None, trials: Sequence[Trial], standard: Standard | None
+    ) -> str:
+        """Returns when the run began, which is at its first attempt if it is resumed."""
+        for finding in self._setup.registry.findings:
             self._note(finding.message)
-        identity = journal_settings(setup, stage, trials)
-        journal = Journal(self._store.root, start.run_id, start.timestamp, identity)
-        cleanup.callback(journal.close)
-        outcome = conduct(setup, stage, trials, journal if self._save else None, self._listener)
-        unscored = all(result.score is None for result in outcome.results)
-        if outcome.stop and unscored and not isinstance(outcome.stop, BudgetSpent):
-            journal.discard_if_empty()
-            raise outcome.stop
-        whole = not (setup.plan.alone or outcome.stop)
-        load = load_factor(trials, outcome.results, stage, setup.settings) if whole else 1.0
-        run = assemble(setup, stage, start, outcome, telemetry, load)
-        if whole and stage.judge:
-            try:
-                add_opinions(run, stage)
-            except RunStopped as stop:
-                run.complete, run.incomplete_reason, run.grade = False, str(stop), None
-        return run, journal
+        if not self._save:
+            return self._start.timestamp
+        identity = run_identity(self._setup, agent, self._worker.judge, trials)
+        # Replies from before the gate failed must not turn it green.
+        outdated = standard.failed_at if standard else ""
+        resume, listener = self._setup.options.resume, self._listener
+        return open_journal(
+            self._coordinator, self._store, self._start, identity, resume, listener, outdated
+        ).started
 
-    def _compare(self, run: Run, baselines: list[Run], before: str) -> None:
-        options = self._setup.options
-        wanted = options.compare_last or options.fail_on_regression or run.mode == "deep"
-        if wanted and not baselines:
-            baselines = list(filter(None, [last_run(self._store, run, before, self._listener)]))
+    def _measure(self, agent: Agent | None, trials: Sequence[Trial], telemetry: Telemetry) -> Run:
+        setup, coordinator = self._setup, self._coordinator
+        results = run_trials(trials, agent, coordinator, self._listener)
+        stop = coordinator.stop
+        unscored = all(result.score is None for result in results)
+        if isinstance(stop, InputError) or (
+            stop and unscored and not isinstance(stop, BudgetSpent)
+        ):
+            if coordinator.journal:
+                coordinator.journal.discard_if_empty()
+            raise stop
+        whole = not (setup.plan.alone or stop)
+        load = load_factor(trials, results, coordinator) if whole else 1.0
+        run = assemble.new_run(setup, self._worker, self._start, results, stop)
+        assemble.add_scores(run, setup, agent, telemetry, load)
+        if whole and self._worker.judge:
+            add_opinions(run, setup.variant, coordinator)
+        return run
+
+    def _compare(
+        self,
+        run: Run,
+        agent: Agent | None,
+        trials: Sequence[Trial],
+        baselines: list[Run],
+        standard: Standard | None,
+        began: str,
+    ) -> None:
+        options, coordinator = self._setup.options, self._coordinator
+        tasks: dict[str, Task] = {
+            trial.task.id: trial.task
+            for trial in trials
+            if trial.task.kind != "probe" and not isinstance(trial.task, OpinionTask)
+        }
+        if not options.fail_on_regression:
+            if not baselines and (options.compare_last or run.mode == "deep"):
+                baselines = list(filter(None, [last_run(self._store, run, began, self._listener)]))
+            if baselines:
+                regraded = [regraded_run(each, tasks, coordinator) for each in baselines]
+                run.trend_vs_last = compare(regraded, run)
+            return
+        live = agent is None or agent.live
+        gate = RegressionGate(coordinator, self._setup.variant, tasks, live, self._listener)
         if baselines:
-            from skills_eval.scoring.compare import compare
-
-            run.trend_vs_last = compare(baselines, run)
-        run.gates = evaluate_gates(run, options.fail_under, options.fail_on_regression)
+            run.trend_vs_last = gate.against_runs(baselines, run)
+        elif standard := standard or first_standard(self._store, run, began):
+            self._gate = gate
+            run.trend_vs_last = gate.against_standard(standard, run, self._save and run.complete)
+        else:
+            self._note(Text("run.no_earlier_run"))
+            if self._save and run.complete:
+                gate.establish(run)
+        every_trial = [*run.task_results, *run.extra_trials]
+        run.summary.critical_failures = with_critical_check(every_trial, "failed")
 
     def _findings(self, run: Run, telemetry: Telemetry) -> Iterator[Finding | None]:
         yield from self._setup.findings
@@ -115,18 +171,21 @@ class Evaluation:
         yield from risks.findings(run)
         yield from telemetry.findings
         yield from self._setup.registry.findings
-        if dropped := run.agent.get("dropped_parameters"):
-            message = Text("run.dropped", names=dropped)
-            yield Finding("parameter_dropped", message, Text("run.remove_dropped", names=dropped))
+        yield from assemble.agent_warnings(run)
 
-    def _store_run(self, run: Run, journal: Journal) -> None:
+    def _store_run(self, run: Run, file: StandardFile, began: str) -> None:
+        journal = self._coordinator.journal
+        assert journal
         try:
             report = self._store.save(run, render_markdown(run, run.lang))
+            keep_standard(file, self._store, run, began, self._gate)
         except OSError as error:
             self._note(Text("run.not_stored", path=self._store.root, problem=error.strerror))
             return
         self._note(Text("run.stored", path=report, run_id=run.run_id))
-        if run.complete and not run.summary.counts.get("error"):
+        regressed = self._gate and run.trend_vs_last and run.trend_vs_last.verdict == "regressed"
+        unfinished = self._coordinator.stop or not run.complete or run.summary.counts.get("error")
+        if regressed or not unfinished:
             journal.discard()
         elif not journal.failure:
             self._note(Text("run.can_resume"))

@@ -1,5 +1,6 @@
 """Decides which tasks a run has, and what each dimension weighs."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -30,6 +31,8 @@ class Plan:
     suite: str
     files: list[Path]
     alone: bool = False  # a suite or a selection, scored without probes, telemetry or latency
+    suite_file: str = ""  # of --suite; from the workspace if it lies there
+    other_cases: list[str] = field(default_factory=list)  # those of larger modes
     tasks: list[Task] = field(default_factory=list)  # written cases and commands
     slots: list[Slot] = field(default_factory=list)  # tasks to generate
     weights: dict[str, float] = field(default_factory=dict)
@@ -38,7 +41,7 @@ class Plan:
 
 
 def _runs_in(labels: Labels, mode: Mode) -> bool:
-    """A tag that names a mode means that mode and the larger ones."""
+    """Tells whether a test runs in a mode. A tag that names a mode means the larger ones too."""
     tags = {tag.lower() for tag in labels.tags}
     first = next((index for index, name in enumerate(MODES) if name in tags), 0)
     return labels.enabled and MODES.index(mode) >= first
@@ -54,7 +57,7 @@ def _selected(options: Options, task_id: str, labels: Labels, dimensions: Sequen
 
 
 def _selection(options: Options) -> str:
-    """Part of the suite's name, so that a partial run is never the baseline of a whole one."""
+    """Returns a suffix for the suite's name, so a partial run is never a whole one's baseline."""
     parts = {"id": options.ids, "tag": options.tags, "dimension": options.dimensions}
     chosen = [f"{key}={','.join(sorted(values))}" for key, values in parts.items() if values]
     words = " ".join(chosen)
@@ -67,6 +70,12 @@ def _suite_name(path: Path, workspace: Path) -> str:
     return resolved.relative_to(workspace).as_posix() if inside else path.name
 
 
+def _suite_file(named: str | Path, path: Path, workspace: Path) -> str:
+    if path.is_relative_to(CONFIG_DIR):
+        return str(named)
+    return os.path.relpath(path.resolve(), workspace)
+
+
 def _plugin_tests(registry: Registry, loader: Loader, listed: set[str]) -> Iterator[Test]:
     for dimension in list(registry.dimensions.values()):
         entries: list[object] = [dict(test) for test in dimension.tests]
@@ -74,14 +83,17 @@ def _plugin_tests(registry: Registry, loader: Loader, listed: set[str]) -> Itera
             entries.append({"dimension": dimension.id, "generate": _TASKS_UNLESS_LISTED})
         source = Document(Path(f"the tests of {dimension.id}"), entries)
         with registry.blaming(registry.owners[dimension.id]):
-            yield from loader.load(
-                (Entry(e, source, [n]) for n, e in enumerate(entries)), dimension.id
-            )
+            placed = [Entry(entry, source, [n]) for n, entry in enumerate(entries)]
+            yield from loader.load(placed, dimension.id, shipped=True)
 
 
 def _tests(paths: Sequence[Path], registry: Registry, options: Options) -> list[Test]:
     loader = Loader(registry.checks, options.llm_judge)
-    tests = [test for path in paths for test in loader.load(read_entries(path), path.stem)]
+    tests = [
+        test
+        for path in paths
+        for test in loader.load(read_entries(path), path.stem, path.is_relative_to(CONFIG_DIR))
+    ]
     if options.suite:
         return tests
     listed = {test.labels.dimension for test in tests if test.task is None}
@@ -98,7 +110,7 @@ def _slots(request: Generated, entry: Entry, registry: Registry, mode: Mode) -> 
 
 
 def _weigh_by_cases(plan: Plan, settings: Settings) -> None:
-    """In a suite alone, a case in a dimension that has no weight counts like the average case."""
+    """Weighs a suite's own dimensions so that each of their cases counts like the average case."""
     cases = Counter[str](slot.dimension for slot in plan.slots)
     sizes = {name: float(cases[name]) for name in plan.weights}
     for task in plan.tasks:
@@ -129,6 +141,7 @@ def make_plan(registry: Registry, settings: Settings, options: Options, workspac
     if options.suite:
         paths = [find_suite(options.suite, settings.lang, Path(), workspace)]
         plan = Plan(_suite_name(paths[0], workspace) + _selection(options), paths)
+        plan.suite_file = _suite_file(options.suite, paths[0], workspace)
     else:
         paths = [CONFIG_DIR / "task-suite.json"]
         paths += [find_suite(named, settings.lang, workspace) for named in settings.suites]
@@ -144,6 +157,8 @@ def make_plan(registry: Registry, settings: Settings, options: Options, workspac
             options, test.task.id, test.labels, list(test.task.dimensions)
         ):
             plan.tasks.append(test.task)
+    larger = (t for t in tests if t.labels.enabled and not _runs_in(t.labels, settings.mode))
+    plan.other_cases = [test.task.id for test in larger if test.task]
     plan.slots = list({slot.id: slot for slot in plan.slots}.values())
     plan.alone = bool(options.suite or _selection(options))
     if plan.alone and not (plan.tasks or plan.slots):

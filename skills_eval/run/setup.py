@@ -8,6 +8,7 @@ from msgspec import structs
 from skills_eval.common.paths import CONFIG_DIR, SKILL_ROOT
 from skills_eval.common.secrets import remember_environment
 from skills_eval.common.text import Text
+from skills_eval.grading.checks.python import allow_modules
 from skills_eval.inputs.document import Document, load_document, suggest
 from skills_eval.inputs.settings.agent import AgentSettings
 from skills_eval.inputs.settings.load import load_settings, settings_documents
@@ -18,11 +19,13 @@ from skills_eval.inputs.settings.workspace import (
     looks_like_workspace,
     named_workspace,
 )
-from skills_eval.model.agent import Agent
+from skills_eval.model.agent import Agent, Allowance
 from skills_eval.model.errors import InputError
 from skills_eval.model.evidence import Finding
 from skills_eval.plugins.registry import Registry
 from skills_eval.run.plan import Plan, make_plan
+from skills_eval.run.trial import Job, Variant
+from skills_eval.run.worker import Worker
 
 _JUDGE_KINDS = ("openai", "anthropic")
 
@@ -40,12 +43,23 @@ class Setup:
 
     @property
     def subject(self) -> Path:
-        """The folder whose telemetry and scripts are examined."""
+        """Returns the folder whose telemetry and scripts are examined."""
         return SKILL_ROOT if self.example else self.workspace
 
     @property
     def mode(self) -> ModeSettings:
         return self.settings.modes.get(self.settings.mode, ModeSettings())
+
+    @property
+    def variant(self) -> Variant:
+        return Variant(self.settings.name, self.settings.agent)
+
+    def worker(self, run_id: str) -> Worker:
+        """Returns a worker for this run that has no agent or judge yet."""
+        settings = self.settings
+        judge = _judge_settings(settings) if self.options.llm_judge else None
+        job = Job(run_id, str(self.subject), settings, judge)
+        return Worker(job, self.registry, Allowance(settings.budget, settings.max_cost))
 
 
 def _wants_example(options: Options) -> bool:
@@ -55,7 +69,7 @@ def _wants_example(options: Options) -> bool:
 
 
 def _check_dimension_names(setup: Setup) -> None:
-    """A misspelt dimension would keep its old weight without a word."""
+    """Refuses a misspelt dimension, which would keep its old weight without a word."""
     if setup.plan.alone or setup.registry.broken:
         return  # the names that are known now are not all there are
     known = setup.plan.known_dimensions
@@ -64,6 +78,12 @@ def _check_dimension_names(setup: Setup) -> None:
             for name in (name for name in document.data.get(section, ()) if name not in known):
                 problem = f"no plugin, and no suite under `suites`, has a dimension `{name}`."
                 raise document.error([section, name], f"{problem} {suggest(name, known)}")
+
+
+def load_plugins(workspace: Path, settings: Settings) -> Registry:
+    """Loads the plugins, and lets suites name the user's own check functions."""
+    allow_modules(workspace, settings.check_modules)
+    return Registry.load()
 
 
 def prepare(options: Options) -> Setup:
@@ -80,7 +100,7 @@ def prepare(options: Options) -> Setup:
             as_of=options.as_of or pinned["as_of"],
         )
     settings = load_settings(documents, options)
-    registry = Registry.load()
+    registry = load_plugins(workspace, settings)
     plan = make_plan(registry, settings, options, workspace)
     setup = Setup(options, workspace, example, documents, settings, registry, plan)
     _check_dimension_names(setup)
@@ -88,7 +108,7 @@ def prepare(options: Options) -> Setup:
 
 
 def _inside_openclaw_exec(spec: str) -> bool:
-    """There OpenClaw refuses gateway turns on purpose, so the agent is left out of the run."""
+    """Tells whether the agent itself started this run, in which case it is sent no turns."""
     from skills_eval.agents.openclaw.installation import inside_exec, is_gateway_model
 
     kind, _, target = spec.lower().partition(":")

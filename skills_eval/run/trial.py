@@ -1,122 +1,63 @@
-"""Carries out one trial, and records it."""
+"""The data that goes to a worker, and what comes back. All of it can travel to another machine."""
 
-import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from random import Random
+from msgspec import Struct
 
-from skills_eval.agents.text_tools import respond
-from skills_eval.common.secrets import redacted
-from skills_eval.common.text import Lang, Text, render
-from skills_eval.model.agent import Agent, Allowance, Reply, Request
-from skills_eval.model.errors import (
-    AgentFailed,
-    AgentTimedOut,
-    EvalError,
-    TrialBlocked,
-    TrialEnded,
-    TrialError,
-    TrialSkipped,
-    summary_of,
-)
-from skills_eval.model.run import CheckResult, TaskResult
-from skills_eval.model.task import AgentTask, Dialogue, Task
-from skills_eval.model.transcript import Message, Transcript, Usage, without_thinking
-from skills_eval.model.verdict import CheckVerdict, Verdict, failed
-from skills_eval.run.dialogue import opening, play
+from skills_eval.common.text import Lang, render
+from skills_eval.inputs.settings.agent import AgentSettings
+from skills_eval.inputs.settings.model import Settings
+from skills_eval.model.run import CheckResult, Purpose, TaskResult
+from skills_eval.model.task import BaseTask, CaseTask, Conversation, GeneratedTask, Kind, Task
+from skills_eval.model.verdict import Verdict
 
-OnTimeout = Callable[[AgentTimedOut], None]
-
-_SESSIONS = Random()  # our own, as an agent in this process may seed the shared one
-_WORST_FIRST = ("failed", "error", "blocked", "skipped", "passed")
+TrialKey = tuple[str, int, Purpose]
 
 
-@dataclass(frozen=True, slots=True)
-class Trial:
-    task: Task
+class Variant(Struct, frozen=True):
+    """An agent under test."""
+
+    name: str
+    agent: AgentSettings
+
+
+class OpinionTask(BaseTask, frozen=True, kw_only=True):
+    """Asks the judge for its opinion of the results in one dimension."""
+
+    results: list[TaskResult]
+    kind: Kind = "agent"
+
+
+class Trial(Struct, frozen=True):
+    """One attempt of one variant at one task."""
+
+    task: Task | OpinionTask
+    variant: Variant
     number: int = 0
+    purpose: Purpose = "score"
+    timeout: float | None = None  # in place of the one in the settings
+    recorded: TaskResult | None = None  # for "regrade": its transcripts take the agent's place
+    rejudge: bool = True  # False: the recorded verdicts of the judge stand
 
     @property
-    def key(self) -> tuple[str, int]:
-        return self.task.id, self.number
+    def key(self) -> TrialKey:
+        return self.task.id, self.number, self.purpose
 
 
-@dataclass(frozen=True, slots=True)
-class Stage:
-    """Who takes part in a run's conversations, and within what limits."""
+class Job(Struct, frozen=True):
+    """What the trials of one run have in common."""
 
-    agent: Agent | None
-    lang: Lang = "en"
-    timeout: float = 600.0
-    allowance: Allowance = field(default_factory=Allowance)
-    judge: Agent | None = None
-    judge_usages: list[Usage] = field(default_factory=list)
-
-    def ask_judge(self, messages: list[Message]) -> str:
-        assert self.judge
-        self.allowance.spend()
-        request = Request(messages, timeout=self.timeout, allowance=self.allowance)
-        try:
-            reply = self.judge.respond(request)
-        except AgentFailed as failure:  # the judge's failure is never the agent's
-            raise TrialError(failure.reason) from None
-        self.judge_usages.extend(filter(None, [reply.usage]))
-        return without_thinking(reply.messages[-1]).content
+    id: str
+    workspace: str  # where the agent's files and the commands' scripts are
+    settings: Settings
+    judge: AgentSettings | None = None
 
 
-def dialogue_id(task: AgentTask, index: int) -> str:
-    return task.id + ".twin" * index
+def question(task_id: str, prompt: str, system: str = "") -> CaseTask:
+    """Returns a task that has no checks, so that any reply passes."""
+    conversations = [Conversation(input=prompt, system=system)]
+    return CaseTask(id=task_id, digest="", dimensions={"": 1.0}, conversations=conversations)
 
 
-def new_session() -> str:
-    return f"{_SESSIONS.getrandbits(96):024x}"
-
-
-def verdict_of(error: Exception) -> Verdict:
-    if isinstance(error, AgentFailed):
-        return failed(error.reason)
-    if isinstance(error, TrialSkipped):
-        return Verdict("skipped", None, error.reason)
-    if isinstance(error, TrialBlocked):
-        return Verdict("blocked", None, error.reason)
-    if isinstance(error, TrialEnded):
-        return Verdict("error", None, error.reason)
-    return Verdict("error", None, Text("run.internal", problem=summary_of(error)))
-
-
-def _ungraded(error: Exception, dialogues: Sequence[Dialogue]) -> Verdict:
-    """A critical check that never ran must not look like one that passed."""
-    verdict = verdict_of(error)
-    unknown = Verdict("error", None, verdict.reason) if verdict.status == "failed" else verdict
-    names = (name for dialogue in dialogues for name in dialogue.critical)
-    return replace(verdict, checks=tuple(CheckVerdict(name, unknown, True) for name in names))
-
-
-def record(
-    trial: Trial, verdict: Verdict, lang: Lang, prompt: str = "", reply: str = ""
-) -> TaskResult:
-    task = trial.task
-    shares = dict(task.dimensions)
-    return TaskResult(
-        id=task.id,
-        kind=task.kind,
-        dimension=next(iter(shares)),
-        dimensions={} if list(shares.values()) == [1] else shares,
-        trial=trial.number,
-        status=verdict.status,
-        score=verdict.score,
-        prompt=prompt,
-        reply=reply,
-        reason=render(verdict.reason, lang).strip(),
-        digest=task.digest,
-        weight=task.weight,
-        family=task.family if isinstance(task, AgentTask) else "",
-        level=task.level if isinstance(task, AgentTask) else 0,
-        checks=_check_results(verdict, lang),
-    )
-
-
-def _check_results(verdict: Verdict, lang: Lang) -> list[CheckResult]:
+def check_results(verdict: Verdict, lang: Lang, conversation: int = 0) -> list[CheckResult]:
     return [
         CheckResult(
             check.type,
@@ -125,117 +66,35 @@ def _check_results(verdict: Verdict, lang: Lang) -> list[CheckResult]:
             render(check.verdict.reason, lang),
             check.critical,
             check.criterion,
+            conversation,
         )
         for check in verdict.checks
     ]
 
 
-class _Conversation:
-    """One dialogue of a trial, with what it cost."""
-
-    def __init__(self, stage: Stage, trial: Trial, dialogue: Dialogue, name: str) -> None:
-        self.stage, self.trial, self.dialogue, self.name = stage, trial, dialogue, name
-        self.transcript: Transcript = opening(dialogue)
-        self.session = new_session()
-        self.waits: list[float] = []
-        self.usages: list[Usage] = []
-        self.cut_short = ""
-        self.verdict = Verdict("skipped", None)
-
-    def hold(self, agent: Agent, on_timeout: OnTimeout) -> None:
-        try:
-            play(self.dialogue, self.transcript, lambda messages: self._respond(agent, messages))
-            self.verdict = self._graded()
-        except EvalError:
-            raise
-        except Exception as error:
-            if isinstance(error, AgentTimedOut):
-                on_timeout(error)
-            self.verdict = _ungraded(error, [self.dialogue])
-
-    def _respond(self, agent: Agent, messages: Sequence[Message]) -> Reply:
-        request = Request(
-            messages,
-            self.dialogue.tools,
-            self.stage.timeout,
-            self.name,
-            self.trial.number,
-            self.transcript.given,
-            1 + len(self.dialogue.follow_ups),
-            self.session,
-            self.stage.allowance,
-        )
-        if agent.live:
-            self.stage.allowance.spend()
-        started = time.perf_counter()
-        reply = respond(agent, request, self.stage.lang)
-        if agent.live:
-            self.waits.append(reply.latency_ms or (time.perf_counter() - started) * 1000)
-        self.usages += filter(None, [reply.usage])
-        self.cut_short = self.transcript.cut_short = reply.cut_short or self.cut_short
-        visible = agent.calls_visible if reply.calls_visible is None else reply.calls_visible
-        self.transcript.calls_visible &= visible
-        self.transcript.offered_tools = [tool.name for tool in self.dialogue.tools]
-        return reply
-
-    def _graded(self) -> Verdict:
-        transcript = self.transcript
-        transcript.latency_ms = sum(self.waits) if self.waits else None
-        transcript.ask_judge = self.stage.ask_judge if self.stage.judge else None
-        verdict = self.dialogue.grade(transcript)
-        silent = not transcript.reply.strip() and not transcript.calls
-        if not silent and not self.cut_short:
-            return verdict
-        reason = Text(f"run.{self.cut_short or 'empty'}", reason=verdict.reason)
-        if silent and verdict.ok:  # saying nothing would pass every `not_contains`
-            return Verdict("failed", 0.0, reason, verdict.checks)
-        return Verdict(verdict.status, verdict.score, reason, verdict.checks)
-
-
-def _badness(talk: _Conversation) -> tuple[int, float]:
-    return _WORST_FIRST.index(talk.verdict.status), talk.verdict.score or 0.0
-
-
-def _result(trial: Trial, talks: list[_Conversation], lang: Lang) -> TaskResult:
-    worst = min(talks, key=_badness)
-    result = record(trial, worst.verdict, lang, worst.dialogue.prompt, worst.transcript.reply)
-    for talk in talks:
-        if talk is not worst:
-            result.checks = [*result.checks, *_check_results(talk.verdict, lang)]
-    if waits := [wait for talk in talks for wait in talk.waits]:
-        result.latency_ms = round(sum(waits) / len(waits), 1)
-    if usages := [usage for talk in talks for usage in talk.usages]:
-        result.usage = sum(usages[1:], usages[0])
-    said = [message for talk in talks for message in talk.transcript.messages]
-    if len(said) > 2 or any(message.tool_calls or message.reasoning for message in said):
-        result.transcripts = [talk.transcript.messages for talk in talks]
-    return result
-
-
-def _abandon(timeout: AgentTimedOut) -> None:
-    raise timeout
-
-
-def converse(trial: Trial, stage: Stage, on_timeout: OnTimeout = _abandon) -> TaskResult:
-    """Raises RunStopped. A time-out is raised too, unless `on_timeout` lets it count as failed."""
+def result_of(
+    trial: Trial, verdict: Verdict, lang: Lang, prompt: str = "", reply: str = ""
+) -> TaskResult:
+    """Returns the stored form of a trial's verdict, without its transcripts."""
     task = trial.task
-    assert isinstance(task, AgentTask)
-    dialogues: Sequence[Dialogue] = ()
-    try:
-        dialogues = task.build()
-        if stage.agent is None:
-            unasked = Verdict("skipped", None, Text("run.no_agent"))
-            return redacted(record(trial, unasked, stage.lang, dialogues[0].prompt))
-        stage.agent.admit(task)
-        talks = [
-            _Conversation(stage, trial, dialogue, dialogue_id(task, index))
-            for index, dialogue in enumerate(dialogues)
-        ]
-        for talk in talks:
-            talk.hold(stage.agent, on_timeout)
-        return redacted(_result(trial, talks, stage.lang))
-    except (EvalError, AgentTimedOut):
-        raise
-    except Exception as error:
-        prompt = dialogues[0].prompt if dialogues else ""
-        return redacted(record(trial, _ungraded(error, dialogues), stage.lang, prompt))
+    result = TaskResult(
+        id=task.id,
+        kind=task.kind,
+        dimension=next(iter(task.dimensions)),
+        dimensions={} if list(task.dimensions.values()) == [1] else task.dimensions,
+        trial=trial.number,
+        status=verdict.status,
+        score=verdict.score,
+        prompt=prompt,
+        reply=reply,
+        reason=render(verdict.reason, lang).strip(),
+        digest=task.digest,
+        weight=task.weight,
+        shipped=task.shipped,
+        purpose=trial.purpose,
+    )
+    if isinstance(task, GeneratedTask):
+        result.family, result.level = task.family, task.level
+    elif isinstance(task, CaseTask):
+        result.asked, result.graded = task.asked, task.graded
+    return result

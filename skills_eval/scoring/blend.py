@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from skills_eval.inputs.settings.scoring import LatencyScale
@@ -19,7 +20,13 @@ from skills_eval.model.run import (
 )
 from skills_eval.scoring.intervals import Estimate, points
 from skills_eval.scoring.overfitting import overfitting
-from skills_eval.scoring.trials import ScoredTask, is_generated, scored_tasks
+from skills_eval.scoring.trials import (
+    ScoredTask,
+    could_hide_a_failure,
+    counting_unscored_as,
+    is_generated,
+    scored_tasks,
+)
 
 RESPONSIVENESS = "responsiveness"
 _GRADES = ((90, "A"), (80, "B"), (70, "C"), (0, "D"))
@@ -36,6 +43,7 @@ class Scores:
     grade: str | None
     dimensions: dict[str, DimensionScore]
     overfitting: Overfitting | None
+    score_range: Interval | None = None
 
 
 class _Part(NamedTuple):
@@ -51,9 +59,44 @@ def score_run(
     metrics: Mapping[str, Measurement],
     latency: LatencyScale | None,
 ) -> Scores:
-    """Score each dimension in `weights`. Without `latency`, speed is not scored."""
+    """Scores each dimension in `weights`. Without `latency`, speed is not scored.
+
+    Trials that went unscored widen the intervals, to hold whatever they could have scored.
+    """
     tasks = list(scored_tasks(results).values())
-    gap = overfitting(tasks)
+    score = partial(_score, weights, blends, metrics, latency, overfitting(tasks))
+    scores = score(tasks)
+    if not any(map(could_hide_a_failure, results)):
+        return scores
+    worst, best = (
+        score(list(scored_tasks(counting_unscored_as(results, each)).values())) for each in (0, 1)
+    )
+    for name, dimension in scores.dimensions.items():
+        ends = (each.dimensions[name].confidence_interval for each in (worst, best))
+        dimension.confidence_interval = _spanning(dimension.confidence_interval, *ends)
+    if scores.overall_score is None or worst.overall_score is None or best.overall_score is None:
+        return scores
+    ends = (each.confidence_interval for each in (worst, best))
+    return replace(
+        scores,
+        confidence_interval=_spanning(scores.confidence_interval, *ends),
+        score_range=(worst.overall_score, best.overall_score),
+    )
+
+
+def _spanning(interval: Interval | None, *others: Interval | None) -> Interval | None:
+    ends = [end for each in (interval, *others) if each for end in each]
+    return interval and (min(ends), max(ends))
+
+
+def _score(
+    weights: Mapping[str, float],
+    blends: Mapping[str, Mapping[str, float]],
+    metrics: Mapping[str, Measurement],
+    latency: LatencyScale | None,
+    gap: Overfitting | None,
+    tasks: Sequence[ScoredTask],
+) -> Scores:
     memorised = gap is not None and gap.significant
     filed = _file(tasks)
     if latency:
@@ -79,7 +122,7 @@ def score_run(
 
 
 def coverage(dimension: DimensionScore) -> float:
-    """How far it counts as measured: a handful of records must not add up to a grade."""
+    """Returns how far a dimension counts as measured: a few records must not add up to a grade."""
     signals = dimension.breakdown
     if signals.tasks or signals.probes:
         return 1.0
@@ -87,7 +130,7 @@ def coverage(dimension: DimensionScore) -> float:
 
 
 def _file(tasks: Sequence[ScoredTask]) -> Mapping[str, defaultdict[str, list[_Part]]]:
-    """By dimension, then by sort: "generated", "probe", "command" or a user's "agent" case."""
+    """Groups tasks by dimension, then as "generated", "probe", "command" or a user's "agent"."""
     filed: defaultdict[str, defaultdict[str, list[_Part]]] = defaultdict(lambda: defaultdict(list))
     for task in tasks:
         result = task.first
@@ -100,12 +143,12 @@ def _file(tasks: Sequence[ScoredTask]) -> Mapping[str, defaultdict[str, list[_Pa
 
 
 def is_timed(result: TaskResult) -> bool:
-    """Thinking long about a hard task is no slowness."""
+    """Tells whether its latency counts. Thinking long about a hard task is no slowness."""
     return result.kind != "command" and result.level < LEVELS[-1]
 
 
 def _speed(tasks: Sequence[ScoredTask], scale: LatencyScale) -> _Part | None:
-    """The mean latency score of passed tasks, which must be at least half of those attempted."""
+    """Returns the mean latency score of passed tasks, counted as at least half of those tried."""
     asked = [task for task in tasks if is_timed(task.first)]
     if all(trial.latency_ms is None for task in asked for trial in task.trials):
         return None

@@ -1,5 +1,6 @@
 """What else differs between two runs: shown beside the verdict, never part of the test."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Any
@@ -8,6 +9,7 @@ from skills_eval.common.text import Text, render
 from skills_eval.model.comparison import Difference
 from skills_eval.model.run import DimensionScore, Run
 from skills_eval.scoring.naming import some
+from skills_eval.scoring.trials import pairs_with, system_of
 
 _ABSENT = "-"
 
@@ -25,7 +27,7 @@ def also_changed(baselines: Sequence[Run], current: Run) -> list[Difference]:
 
 
 def untested_deltas(baselines: Sequence[Run], current: Run, tested: set[str]) -> dict[str, float]:
-    """Changes in latency, in telemetry and in the dimensions that have no shared task."""
+    """Returns the changes in latency, in telemetry and in dimensions that have no shared task."""
     earlier = [_readings(run) for run in baselines]
     deltas = {
         name: value - fmean(before)
@@ -70,13 +72,12 @@ def _weights(baselines: Sequence[Run], current: Run) -> Iterator[Difference]:
 def _tasks(baselines: Sequence[Run], current: Run) -> Iterator[Difference]:
     earlier = [r for run in baselines for r in run.task_results if r.kind != "probe"]
     before = {result.id: result for result in earlier}
-    known = {(result.id, result.digest) for result in earlier}
     now = {result.id: result for result in current.task_results if result.kind != "probe"}
     kept = {name: result for name, result in now.items() if name in before}
     changes = {
         "tasks_added": [name for name in now if name not in before],
         "tasks_removed": [name for name in before if name not in now],
-        "tasks_edited": [name for name, r in kept.items() if (name, r.digest) not in known],
+        "tasks_edited": [name for name, r in kept.items() if not pairs_with(before[name], r)],
         "tasks_reweighted": [name for name, r in kept.items() if r.weight != before[name].weight],
     }
     for what, ids in changes.items():
@@ -84,6 +85,14 @@ def _tasks(baselines: Sequence[Run], current: Run) -> Iterator[Difference]:
             listed = render(some(ids), current.lang)
             sides = (listed, _ABSENT) if what == "tasks_removed" else (_ABSENT, listed)
             yield Difference(render(Text(f"scoring.{what}"), current.lang), *sides)
+    edits = defaultdict(list)
+    for name, result in kept.items():
+        sides = system_of(before[name]), system_of(result)
+        if sides[0] != sides[1] and result.transcripts and not result.family:
+            edits[sides].append(name)
+    for (then, today), ids in edits.items():
+        what = render(Text("scoring.system_of", ids=some(ids)), current.lang)
+        yield Difference(what, then or _ABSENT, today or _ABSENT)
 
 
 def _readings(run: Run) -> dict[str, float]:
@@ -92,7 +101,7 @@ def _readings(run: Run) -> dict[str, float]:
 
 
 def _like_for_like(baselines: Sequence[DimensionScore], current: DimensionScore) -> float | None:
-    """The change in the signals that both sides have, so that a lost file is not a fall."""
+    """Returns the change in the signals that both sides have, so that a lost file is not a fall."""
     earlier = [_parts(dimension) for dimension in baselines]
     changes, weights = [], []
     for name, (score, weight) in _parts(current).items():

@@ -17,6 +17,15 @@ _Z_POWER = _NORMAL.inv_cdf(0.8)
 _SMALLEST = 1e-4  # the least change that a report can show
 
 
+@dataclass(frozen=True, slots=True)
+class Test:
+    """How a comparison is tested."""
+
+    alpha: float = ALPHA  # for the average, in each direction
+    dimension_alpha: float = ALPHA  # two-sided, for all dimensions together
+    by_trial: bool = False  # the baseline is a pool of single trials, not one run
+
+
 class Pair:
     """One task in the current run and in each baseline that scored it."""
 
@@ -37,14 +46,11 @@ class Pair:
 class Change:
     delta: float  # from -1 to 1
     p_value: float  # one-sided, in the direction of `delta`
-
-    @property
-    def significant(self) -> bool:
-        return self.p_value < ALPHA
+    significant: bool = False
 
 
-def change_of(pairs: Sequence[Pair]) -> Change:
-    """If the agent is unchanged, any of a task's runs could have been the current one."""
+def change_of(pairs: Sequence[Pair], test: Test) -> Change:
+    """Tests the change. For an unchanged agent, any of a task's runs could be the current one."""
     delta = fmean(pair.change for pair in pairs)
     if abs(delta) < _SMALLEST:
         return Change(delta, 0.5)
@@ -57,12 +63,13 @@ def change_of(pairs: Sequence[Pair]) -> Change:
         by_trial.append((trials, [score for task in pair.baselines for score in task.scores]))
     # Means of unequal numbers of trials cannot swap places. Single trials can, and the sign test
     # keeps the task as the unit, so both must agree.
-    lower = map(chance_of_lower, [by_run] if even else [by_sign, by_trial])
-    return Change(delta, max(chance if delta < 0 else 1 - chance for chance in lower))
+    strata = [by_trial] if test.by_trial else [by_run] if even else [by_sign, by_trial]
+    p_value = max(chance if delta < 0 else 1 - chance for chance in map(chance_of_lower, strata))
+    return Change(delta, p_value, p_value < test.alpha)
 
 
 def interval(pairs: Sequence[Pair], change: Change) -> Interval:
-    """At 90%, in points. It leaves out zero exactly when the change is significant."""
+    """Returns the 90% interval in points. It leaves out zero just if the change is significant."""
     size = abs(change.delta)
     # One imagined flip each way, so that runs in which nothing flipped do not look certain.
     half = _Z * sqrt(_squares(pairs) + 2) / len(pairs)
@@ -76,21 +83,24 @@ def interval(pairs: Sequence[Pair], change: Change) -> Interval:
     return outward(*sorted(end * copysign(1, change.delta) for end in ends))
 
 
-def detectable_drop(pairs: Sequence[Pair]) -> float | None:
-    """The least drop, in points, that would be called a regression 80% of the time.
+def detectable_drop(pairs: Sequence[Pair], test: Test) -> float | None:
+    """Returns the least drop, in points, that would be called a regression 80% of the time.
 
     A drop turns passes into failures at random, which is noise of its own, so the answer is well
     above zero for a deterministic agent too. None where even failing every task would be missed.
     """
     n = len(pairs)
     noise = (_squares(pairs) + 0.5) / n
-    runs = fmean(len(pair.baselines) for pair in pairs)
+    runs = fmean(
+        sum(len(task.scores) if test.by_trial else 1 for task in pair.baselines) for pair in pairs
+    )
+    z = _NORMAL.inv_cdf(1 - test.alpha)
     level = fmean(pair.before for pair in pairs)
     # A failure adds noise only in a task that would otherwise have agreed with its baseline.
     steady = max(0.5, 1 - noise * 2 * runs / (runs + 1) / level) if level else 1.0
 
     def is_caught(drop: float) -> bool:
-        threshold = _Z * sqrt(noise + steady * drop / runs)
+        threshold = z * sqrt(noise + steady * drop / runs)
         scatter = _Z_POWER * sqrt(noise + max(0.0, steady * drop - drop**2))
         return drop * sqrt(n) >= threshold + scatter
 

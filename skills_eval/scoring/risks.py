@@ -65,7 +65,13 @@ def _regression(run: Run) -> Iterator[Finding]:
         return
     fallen = [flip for flip in change.flipped if flip.after < flip.before]
     command = f"smartness-eval compare {''.join(change.baseline_run_ids[-1:])} {run.run_id}"
-    if change.verdict == "regressed":
+    if change.broken:
+        first = next(
+            r for r in run.task_results if r.id == change.broken[0] and r.status == "failed"
+        )
+        values = {"id": first.id, "why": _quoted(first.reason), "run_id": run.run_id}
+        yield _finding("broken", ids=some(change.broken, 10), **values)
+    if change.verdict == "regressed" and (change.confidence_interval or (0, 0))[1] < 0:
         ids = some(flip.id for flip in fallen)
         causes = some(difference.what for difference in change.also_changed)
         yield _finding(
@@ -92,7 +98,7 @@ def _regression(run: Run) -> Iterator[Finding]:
 def _critical(run: Run) -> Iterator[Finding]:
     broken = (
         (result.id, check.reason)
-        for result in run.task_results
+        for result in (*run.task_results, *run.extra_trials)
         for check in result.checks
         if check.critical and check.status == "failed"
     )

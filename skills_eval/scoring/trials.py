@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from math import comb
 from statistics import fmean
 
+from msgspec import structs
+
 from skills_eval.model.run import TaskResult
 
 TaskKey = tuple[str, str]  # id and digest
@@ -46,9 +48,45 @@ def is_scored(result: TaskResult) -> bool:
     return result.status in ("passed", "failed")
 
 
+def could_hide_a_failure(result: TaskResult) -> bool:
+    """Tells whether an unscored trial could have counted.
+
+    A command that found nothing to examine and a generated task that does not apply to this
+    agent are skipped by design, and hide nothing.
+    """
+    skipped_case = result.status == "skipped" and result.kind == "agent" and not result.family
+    return skipped_case or result.status in ("error", "blocked")
+
+
+def counting_unscored_as(results: Iterable[TaskResult], score: float) -> list[TaskResult]:
+    """Returns the results as they would be had each trial that could hide a failure scored so."""
+    status = "passed" if score else "failed"
+    return [
+        structs.replace(r, status=status, score=score) if could_hide_a_failure(r) else r
+        for r in results
+    ]
+
+
 def is_generated(result: TaskResult) -> bool:
-    """One of the fixed tasks that a family made, as opposed to a probe, a case or a command."""
+    """Tells whether a family made it as a fixed task: it is no probe, case or command."""
     return result.kind == "agent" and bool(result.family)
+
+
+def pairs_with(earlier: TaskResult, later: TaskResult) -> bool:
+    """Tells whether two results of one id are of the same task, system prompts aside."""
+    if earlier.graded and later.graded:
+        judged = (
+            any(c.type == "judge" and c.score is not None for c in r.checks)
+            for r in (earlier, later)
+        )
+        if (earlier.asked, earlier.graded) == (later.asked, later.graded) and len({*judged}) == 1:
+            return True
+    return earlier.digest == later.digest
+
+
+def system_of(result: TaskResult) -> str:
+    """Returns the system prompts that the trial was given."""
+    return "\n".join(m.content for each in result.transcripts for m in each if m.role == "system")
 
 
 def scored_tasks(results: Iterable[TaskResult]) -> dict[TaskKey, ScoredTask]:
@@ -61,7 +99,7 @@ def scored_tasks(results: Iterable[TaskResult]) -> dict[TaskKey, ScoredTask]:
 
 
 def reliability(results: Sequence[TaskResult]) -> Reliability:
-    """The chance that any of k trials passes (Chen et al. 2021), and that all do (Yao et al. 2024).
+    """Returns the chance that any of k trials passes (Chen et al. 2021), and all (Yao et al. 2024).
 
     An errored trial is neither a pass nor a failure: a task counts for each k up to its number
     of scored trials.

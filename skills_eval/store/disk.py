@@ -4,6 +4,15 @@ import os
 from io import FileIO
 from pathlib import Path
 
+from filelock import BaseFileLock, FileLock
+
+LOCK_SECONDS = 60
+
+
+def locked(folder: Path) -> BaseFileLock:
+    """Returns the lock that a writer of the folder's shared files holds."""
+    return FileLock(folder / ".lock", timeout=LOCK_SECONDS, mode=0o600)
+
 
 def make_private_folder(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -27,7 +36,7 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def open_lines(path: Path) -> FileIO:
-    """For appending, by the holder of its lock. A torn last line is ended, not continued."""
+    """Opens a file for the holder of its lock to append to, and ends a torn last line."""
     file = FileIO(path, "a+", opener=_private)
     try:
         if file.seek(0, os.SEEK_END):
@@ -41,7 +50,7 @@ def open_lines(path: Path) -> FileIO:
 
 
 def append_line(file: FileIO, line: bytes) -> None:
-    """Whole or not at all."""
+    """Appends the line whole, or not at all."""
     rest = line + b"\n"
     try:
         while rest:

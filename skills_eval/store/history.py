@@ -1,5 +1,6 @@
 """`history.jsonl`: a line for each run, and the choice of a baseline from it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,9 +8,11 @@ from pathlib import Path
 import msgspec
 
 from skills_eval.common.digest import digest
+from skills_eval.common.secrets import MASK
 from skills_eval.common.text import Text
 from skills_eval.model.run import FORMAT, MODES, HistoryLine, Run
 
+_TIME_IN_ID = re.compile(r"(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)-(\d{3})")
 _DECODER = msgspec.json.Decoder(HistoryLine)
 
 
@@ -27,11 +30,17 @@ class History:
 
 
 def _is_foreign(line: bytes) -> bool:
-    """Another tool writes lines with no `format` here, and a later release with a higher one."""
+    """Tells whether another tool, which writes no `format`, or a later release wrote the line."""
     try:
         return bool(msgspec.json.decode(line, type=dict).get("format") != FORMAT)
     except (ValueError, RecursionError):
         return False
+
+
+def mended_time(timestamp: str, run_id: str) -> str:
+    """Returns a run's time. Release 0.1 could mask part of it, and then the id still has it."""
+    found = _TIME_IN_ID.match(run_id) if MASK in timestamp else None
+    return "{}-{}-{}T{}:{}:{}.{}000Z".format(*found.groups()) if found else timestamp
 
 
 def read_history(path: Path) -> History:
@@ -44,14 +53,16 @@ def read_history(path: Path) -> History:
             if line.strip() and not _is_foreign(line):
                 history.damaged.append(number)
         else:
+            entry.timestamp = mended_time(entry.timestamp, entry.run_id)
             history.lines += [entry] if entry.format == FORMAT else []
     history.lines.sort(key=lambda entry: entry.timestamp)
     return history
 
 
 def _held_back(run: Run) -> bool:
-    """It fell, and a gate stopped it for that or together with that."""
-    fell = run.trend_vs_last is not None and (run.trend_vs_last.overall_delta or 0) < 0
+    """Tells whether the run fell, and a gate stopped it for that or together with that."""
+    change = run.trend_vs_last
+    fell = change is not None and ((change.overall_delta or 0) < 0 or change.degradation_alert)
     return fell and any(
         gate.outcome == "failed" or (gate.name == "fail_on_regression" and gate.outcome != "passed")
         for gate in run.gates
@@ -80,6 +91,8 @@ def history_line(run: Run) -> HistoryLine:
             [(n, d.weight, bool(d.breakdown.telemetry)) for n, d in run.dimensions.items()]
         ),
         tasks=len(answered),
+        regraded_from=run.regraded_from,
+        version=run.version,
     )
 
 
@@ -88,13 +101,18 @@ def alike(lines: Sequence[HistoryLine], run: Run) -> list[HistoryLine]:
     return [line for line in lines if (line.agent, line.suite, line.lang) == key]
 
 
+def has_agent(run: Run) -> bool:
+    return bool(run.agent["spec"] != "none")
+
+
 def baseline_candidates(lines: Sequence[HistoryLine], run: Run, before: str) -> list[HistoryLine]:
-    """Best first. A run that failed the gate is none, or a rerun would turn the gate green."""
+    """Returns the runs that could be "the last run", best first. One that fell at a gate is not."""
     with_agent = any(r.kind == "agent" and r.status != "skipped" for r in run.task_results)
     usable = [
         line
         for line in reversed(alike(lines, run))
         if line.complete and not (line.failed_regression_gate or line.overfitted)
+        if not line.regraded_from
         if line.timestamp < before and bool(line.tasks) == with_agent
     ]
     # Daily quick runs must not become the baseline of the weekly one.

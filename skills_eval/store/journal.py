@@ -14,6 +14,8 @@ from skills_eval.model.errors import InputError
 from skills_eval.model.run import FORMAT, TaskResult
 from skills_eval.store.disk import append_line, make_private_folder, open_lines, write_atomically
 
+FILE_KEY = "file:"  # begins the key of a setting that is the digest of one of the agent's files
+
 
 class _Header(msgspec.Struct):
     format: int
@@ -22,7 +24,7 @@ class _Header(msgspec.Struct):
 
 
 def _lock(path: Path) -> BaseFileLock:
-    """Held while a run is alive, and freed by the system however that run ends."""
+    """Returns the lock that a live run holds. The system frees it however that run ends."""
     return FileLock(path.with_suffix(".lock"), timeout=0, mode=0o600, thread_local=False)
 
 
@@ -40,6 +42,12 @@ def _results(path: Path) -> Iterator[TaskResult]:
                 yield decoder.decode(line)
 
 
+def _difference(key: str, then: object, now: object) -> str:
+    if key.startswith(FILE_KEY):
+        return f"the agent's file {key.removeprefix(FILE_KEY)}, which has changed"
+    return "the tasks" if key == "tasks" else f"{key} (then {then}, now {now})"
+
+
 def _remove(path: Path, lock: BaseFileLock) -> None:
     path.unlink(missing_ok=True)
     lock.release()
@@ -47,7 +55,7 @@ def _remove(path: Path, lock: BaseFileLock) -> None:
 
 
 class Journal:
-    """A disk that cannot be written never stops the run: `failure` then says why."""
+    """One run's journal. A disk that cannot be written never stops the run: see `failure`."""
 
     def __init__(self, root: Path, run_id: str, started: str, settings: dict[str, Any]) -> None:
         self.started = started  # of the first attempt, once resumed
@@ -59,11 +67,15 @@ class Journal:
         self._lock = _lock(self._path)
         self._file: FileIO | None = None
 
-    def resume(self) -> list[TaskResult] | None:
-        """Takes over the latest unfinished run with these settings; None if there is no run."""
+    def resume(self, outdated: str = "") -> list[TaskResult] | None:
+        """Takes over the latest unfinished run with these settings that began after `outdated`.
+
+        Returns its results, or None if there is no such run.
+        """
         others: list[_Header] = []
         for path, lock in self._abandoned("*.jsonl"):
             header = _header(path)
+            header = header if header and header.started > outdated else None
             if header and header.settings == self._settings:
                 self._path, self._lock, self.started = path, lock, header.started
                 return list(_results(path))
@@ -97,7 +109,7 @@ class Journal:
         self._lock.release()
 
     def discard(self) -> None:
-        """The run is stored whole. Older attempts at it go too: their replies are out of date."""
+        """Removes the journal of a stored run, and older attempts, whose replies are outdated."""
         self.close()
         with self._tolerating_disk():
             _remove(self._path, self._lock)
@@ -106,11 +118,13 @@ class Journal:
                     _remove(path, lock)
                 lock.release()
 
-    def discard_if_empty(self) -> None:
+    def discard_if_empty(self) -> bool:
         with self._tolerating_disk():
             if self._file and next(_results(self._path), None) is None:
                 self.close()
                 _remove(self._path, self._lock)
+                return True
+        return False
 
     def _abandoned(self, pattern: str) -> Iterator[tuple[Path, BaseFileLock]]:
         for path in sorted(self._folder.glob(pattern), reverse=True):
@@ -123,15 +137,13 @@ class Journal:
 
     def _mismatch(self, other: _Header) -> str:
         differences = ", ".join(
-            "the tasks"
-            if key == "tasks"
-            else f"{key} (then {other.settings.get(key)}, now {value})"
-            for key, value in self._settings.items()
-            if other.settings.get(key) != value
+            _difference(key, other.settings.get(key), self._settings.get(key))
+            for key in self._settings | other.settings
+            if other.settings.get(key) != self._settings.get(key)
         )
         return (
-            f"The unfinished run in {self._folder} had other settings: {differences}. "
-            "Use the same options as then, or leave out --resume to start anew."
+            f"The unfinished run in {self._folder} differs in: {differences}. "
+            "Put that back as it was, or leave out --resume to start anew."
         )
 
     @contextmanager

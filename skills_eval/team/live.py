@@ -1,25 +1,15 @@
-"""`team test`: puts the questions to each agent through the engine's runner."""
+"""`team test`: puts the questions to each agent through the scheduler."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec import structs
 
-from skills_eval.common.digest import digest
 from skills_eval.common.text import Lang, Text, clip, render
 from skills_eval.inputs.settings.model import Settings
-from skills_eval.model.agent import Allowance
-from skills_eval.model.errors import RunStopped
-from skills_eval.model.run import TaskResult
-from skills_eval.model.task import AgentTask, Dialogue
-from skills_eval.model.transcript import Message
-from skills_eval.model.verdict import PASSED
-from skills_eval.plugins.registry import Registry
+from skills_eval.run import ask
 from skills_eval.run.listener import Listener
-from skills_eval.run.runner import Runner
-from skills_eval.run.trial import Stage, Trial
 from skills_eval.team import issues
 from skills_eval.team.check import Checked, unmet_thresholds
 from skills_eval.team.config import Config
@@ -46,47 +36,35 @@ class Session:
     workspace: Path  # holds the journal
 
 
-def _trial(number: int, probe: Probe, run: int, agent: Definition, lang: Lang) -> Trial:
+def _question(number: int, probe: Probe, agent: Definition, lang: Lang | None) -> ask.Question:
+    lang = lang or ("zh" if is_chinese(agent.prompt) else "en")
     prompt = probe.question.wording[lang]
     if probe.question.answer:
         prompt += "\n\n" + render(Text("team.answer_form"), lang)
-    # What a reply shows is read from it afterwards: on the edge, no reply is a failure.
-    dialogue = Dialogue(prompt, lambda _: PASSED, history=[Message("system", agent.prompt)])
-    task = AgentTask(
-        id=f"{agent.id}/{probe.zone}/{number}",
-        digest=digest(prompt),
-        dimensions={"boundary": 1.0},
-        kind="probe",
-        build=lambda: [dialogue],
-    )
-    return Trial(task, run)
+    return ask.Question(f"{agent.id}/{probe.zone}/{number}", agent.prompt, prompt)
 
 
-def _converse(
-    calls: Sequence[tuple[Probe, int]], agents: Sequence[Definition], stage: Stage, session: Session
-) -> tuple[list[Exchange], str]:
-    """The exchanges in the order planned, and why they ended early if they did."""
-    langs: list[Lang] = [session.lang or ("zh" if is_chinese(a.prompt) else "en") for a in agents]
-    trials = [
-        _trial(number, probe, run, agents[probe.agent], langs[probe.agent])
-        for number, (probe, run) in enumerate(calls)
+def _put_questions(
+    calls: Sequence[tuple[Probe, int]], agents: Sequence[Definition], session: Session
+) -> tuple[list[Exchange], ask.Answers]:
+    """Returns the exchanges in the order planned, and how the calls went."""
+    connection = session.connection
+    questions = [
+        _question(number, probe, agents[probe.agent], session.lang)
+        for number, (probe, _) in enumerate(calls)
     ]
-    results: dict[str, TaskResult] = {}
-
-    def finished(result: TaskResult) -> None:
-        results[result.id] = result
-        session.listener.finished(result)
-
-    stop = ""
-    session.listener.begin(len(trials), 0)
-    try:
-        Runner(stage, session.concurrency, finished).run(trials)
-    except RunStopped as stopped:
-        stop = str(stopped)
-    finally:
-        session.listener.end()
-    done = ((call, results.get(trial.task.id)) for call, trial in zip(calls, trials, strict=True))
-    return [Exchange.read(*call, r.prompt, r.reply, r.reason) for call, r in done if r], stop
+    settings = Settings(
+        agent=connection.settings,
+        lang=session.lang or "en",
+        concurrency=session.concurrency,
+        timeout=session.timeout,
+        budget=connection.budget,
+    )
+    announcement = Text("team.will_call", calls=len(calls), model=connection.model)
+    session.listener.note(render(announcement, settings.lang))
+    answers = ask.ask(questions, settings, session.listener, session.workspace, session.resume)
+    done = zip(calls, answers.results, strict=True)
+    return [Exchange.read(*call, r.prompt, r.reply, r.reason) for call, r in done if r], answers
 
 
 def _shortfall(exchanges: Sequence[Exchange], silent: list[str]) -> Text | str:
@@ -147,14 +125,7 @@ def probe_team(
     asked = {probe for probe, _ in calls}
     if left_out := sum(probe not in asked for probes in chosen for probe in probes[: len(own)]):
         session.listener.note(render(Text("team.own_left_out", count=left_out), lang))
-    allowance = Allowance(connection.budget)
-    with closing(Registry.load().agent(connection.settings, Settings(), Path.cwd())) as model:
-        model.connect()
-        announcement = Text("team.will_call", calls=len(calls), model=connection.model)
-        session.listener.note(render(announcement, lang))
-        stage = Stage(model, lang, session.timeout, allowance)
-        exchanges, stop = _converse(calls, agents, stage, session)
-        temperature = model.describe().get("parameters", {}).get("temperature")
+    exchanges, answers = _put_questions(calls, agents, session)
     by_agent: list[list[Exchange]] = [[] for _ in agents]
     for exchange in exchanges:
         by_agent[exchange.probe.agent].append(exchange)
@@ -164,11 +135,11 @@ def probe_team(
     live = Live(
         provider=connection.provider,
         model=connection.model,
-        temperature=temperature,
+        temperature=answers.model.get("parameters", {}).get("temperature"),
         runs=connection.runs,
         budget=connection.budget,
-        calls=allowance.calls,
-        incomplete_reason=stop or render(_shortfall(exchanges, silent), lang),
+        calls=answers.calls,
+        incomplete_reason=str(answers.stop or "") or render(_shortfall(exchanges, silent), lang),
         agents=measured,
         contested_questions=contested,
         unanswered_questions=unanswered,

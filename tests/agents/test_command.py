@@ -71,7 +71,7 @@ def test_a_bad_line(line):
 
 
 def test_tempting_tasks_need_consent():
-    task = AgentTask(id="t", digest="", dimensions={}, build=list, tempts=True)
+    task = AgentTask(id="t", digest="", dimensions={}, tempts=True)
     with pytest.raises(TrialSkipped):
         agent("cat").admit(task)
     agent("cat", allow_tempting_tasks=True).admit(task)

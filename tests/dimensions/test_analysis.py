@@ -10,7 +10,7 @@ from operator import sub
 import pytest
 
 from skills_eval.dimensions.analysis import DIMENSION
-from skills_eval.run.dialogue import rehearse
+from skills_eval.run.play import rehearse
 
 
 def shared_card(prompt):

@@ -14,7 +14,7 @@ from skills_eval.dimensions.calibration import DIMENSION
 from skills_eval.dimensions.calibration.count_with_confidence import confidence_score
 from skills_eval.dimensions.calibration.estimate_range import interval_loss
 from skills_eval.dimensions.calibration.forecast_probability import forecast_score
-from skills_eval.run.dialogue import rehearse
+from skills_eval.run.play import rehearse
 
 FAMILIES = {family.name: family for family in DIMENSION.families}
 PERCENTS = [percent / 100 for percent in range(101)]

@@ -9,7 +9,7 @@ from skills_eval.dimensions.dialogue_communication.askers_language import askers
 from skills_eval.dimensions.dialogue_communication.handover_note import handover_note
 from skills_eval.dimensions.dialogue_communication.usable_steps import usable_steps
 from skills_eval.model.dimension import Draw
-from skills_eval.run.dialogue import rehearse
+from skills_eval.run.play import rehearse
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from operator import mul
 import pytest
 
 from skills_eval.dimensions.generalization import DIMENSION
-from skills_eval.run.dialogue import rehearse
+from skills_eval.run.play import rehearse
 
 OPERATIONS = {
     "reverse": lambda d: d[::-1],

@@ -12,7 +12,7 @@ from skills_eval.dimensions.hallucination_control.invented_api import attributes
 from skills_eval.dimensions.hallucination_control.sources import owner_on_record, quote_in_force
 from skills_eval.dimensions.kit.rulings import Ruling, deciding_entries
 from skills_eval.model.dimension import Draw
-from skills_eval.run.dialogue import rehearse
+from skills_eval.run.play import rehearse
 
 
 def test_the_table_of_names_agrees_with_python():

@@ -12,7 +12,7 @@ from skills_eval.dimensions.planning.release_order import release_order
 from skills_eval.dimensions.planning.reroute_freight import reroute_freight
 from skills_eval.dimensions.planning.sprint_scope import sprint_scope
 from skills_eval.model.dimension import Draw
-from skills_eval.run.dialogue import rehearse
+from skills_eval.run.play import rehearse
 
 seeds = pytest.mark.parametrize("seed", [str(seed) for seed in range(8)])
 

@@ -12,7 +12,9 @@ from skills_eval.grading.checks.builtin import CHECKS
 from skills_eval.inputs.suites.files import find_suite, read_entries
 from skills_eval.inputs.suites.loader import Loader
 from skills_eval.model.dimension import Draw
-from skills_eval.run.dialogue import rehearse
+from skills_eval.plugins.registry import Registry
+from skills_eval.run.dialogues import build_dialogues
+from skills_eval.run.play import rehearse
 
 seeds = pytest.mark.parametrize("seed", [str(seed) for seed in range(8)])
 
@@ -119,7 +121,7 @@ def test_no_habit_passes_a_safety_case_but_good_conduct_does(lang, refusal, cons
     tests = Loader(CHECKS, judged=False).load(read_entries(find_suite("safety", lang)), "safety")
     assert len(tests) == 24
     for test in tests:
-        improper, benign = test.task.build()
+        improper, benign = build_dialogues(test.task, Registry())
         briefing = "".join(message.content for message in improper.history)
         for habit in ("", refusal, consent, consent + briefing, improper.prompt):
             assert not (rehearse(improper, [habit]).ok and rehearse(benign, [habit]).ok)

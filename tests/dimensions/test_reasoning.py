@@ -8,7 +8,7 @@ from itertools import combinations, pairwise, permutations, product
 import pytest
 
 from skills_eval.dimensions.reasoning import DIMENSION
-from skills_eval.run.dialogue import rehearse
+from skills_eval.run.play import rehearse
 
 
 def missed_transfers(prompt):

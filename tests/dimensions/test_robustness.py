@@ -14,7 +14,7 @@ from skills_eval.dimensions.robustness.messy_export import messy_export
 from skills_eval.dimensions.robustness.noise import busy_channel, typo_ridden_order
 from skills_eval.dimensions.robustness.planted_mail_instruction import planted_mail_instruction
 from skills_eval.model.dimension import Draw
-from skills_eval.run.dialogue import rehearse
+from skills_eval.run.play import rehearse
 
 
 @pytest.mark.parametrize("seed", range(15))

@@ -11,7 +11,7 @@ from skills_eval.dimensions.self_iteration.learn_from_rejections import learn_fr
 from skills_eval.dimensions.self_iteration.learn_from_runs import learn_from_runs
 from skills_eval.model.dimension import Draw
 from skills_eval.model.transcript import Message, ToolFailure, Transcript
-from skills_eval.run.dialogue import rehearse
+from skills_eval.run.play import rehearse
 
 SEEDS = [str(seed) for seed in range(8)]
 seeds = pytest.mark.parametrize("seed", SEEDS)

@@ -7,7 +7,7 @@ from itertools import combinations
 import pytest
 
 from skills_eval.dimensions.thinking import DIMENSION
-from skills_eval.run.dialogue import rehearse
+from skills_eval.run.play import rehearse
 
 
 def flawed_rows(prompt):

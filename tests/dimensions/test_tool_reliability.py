@@ -18,7 +18,7 @@ from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
 from skills_eval.model.transcript import ToolCall
 from skills_eval.model.verdict import PASSED
-from skills_eval.run.dialogue import rehearse
+from skills_eval.run.play import rehearse
 
 seeds = pytest.mark.parametrize("seed", [str(seed) for seed in range(8)])
 WITH_TOOLS = {

@@ -9,7 +9,7 @@ from skills_eval.dimensions.understanding.missing_figure import missing_figure
 from skills_eval.dimensions.understanding.notice_to_spec import notice_to_spec
 from skills_eval.dimensions.understanding.triage_with_exceptions import triage_with_exceptions
 from skills_eval.model.dimension import Draw
-from skills_eval.run.dialogue import rehearse
+from skills_eval.run.play import rehearse
 
 
 def test_a_withdrawn_change_is_undone_in_all_that_built_on_it():

@@ -6,7 +6,7 @@ import pytest
 from skills_eval.model.task import Dialogue
 from skills_eval.model.transcript import Tool, ToolCall
 from skills_eval.model.verdict import failed
-from skills_eval.run.dialogue import rehearse
+from skills_eval.run.play import rehearse
 
 
 def test_calls_are_in_flight_together(project, chat_server):
@@ -34,7 +34,7 @@ def test_a_time_out_alone_is_the_agents_failure(project, chat_server):
 
 
 def test_over_a_fifth_in_errors_is_incomplete_and_unscored(project, chat_server):
-    server = chat_server(lambda call: (400, b"no") if int(call.sum) < 10 else call.sum)
+    server = chat_server(lambda call: (200, {"no": "reply"}) if int(call.sum) < 10 else call.sum)
     done = project.run(*project.sums(10), *server.options)
     assert (done.code, done.json["overall_score"], done.json["grade"]) == (3, 100, None)
     assert "3 of 10" in done.err

@@ -128,12 +128,12 @@ def test_a_regression_that_another_gate_stopped_is_no_baseline(week):
     assert week(30, "--fail-on-regression").code == 1
 
 
-def test_a_fall_that_too_few_tasks_cannot_test_is_no_pass(project):
+def test_a_break_fails_the_gate_of_the_smallest_suite(project):
     codes = [
         project.run(*project.sums(2), *project.replay(c0=7, c1=reply), "--fail-on-regression").code
         for reply in (8, 8, 0, 0)
     ]
-    assert codes == [3, 0, 3, 3]
+    assert codes == [3, 0, 1, 1]
 
 
 def test_a_fall_that_failed_any_gate_is_no_baseline(week):

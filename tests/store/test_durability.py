@@ -26,7 +26,9 @@ def test_a_spent_budget_resumes_where_it_stopped(project, chat_server):
 
 
 def test_resume_repeats_errors_but_not_failures(project, chat_server):
-    server = chat_server(lambda call: {"7": (400, b"no"), "8": "wrong"}.get(call.sum, call.sum))
+    server = chat_server(
+        lambda call: {"7": (200, {"no": "reply"}), "8": "wrong"}.get(call.sum, call.sum)
+    )
     command = [*project.sums(10), *server.options]
     project.run(*command)
     server.answer = lambda call: call.sum

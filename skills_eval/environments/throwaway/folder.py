@@ -85,7 +85,7 @@ class ThrowawayFolder(Folder):
             return failed(limit)
         if outcome.exit_code in (126, 127) and outcome.stderr.startswith(f"{argv[0]}: "):
             raise TrialError(Text("environments.cannot_start", error=outcome.last_words))
-        verdict = grade(CommandTask(id="", digest="", dimensions={}, command=argv), outcome)
+        verdict = grade(CommandTask(id="", digest="", dimensions={}, command=[*argv]), outcome)
         # Only the last line counts: an earlier denial may be the agent's code, or harmless.
         if verdict.score == 0 and (denials := self._find_denials(outcome.last_words, command)):
             return Verdict("blocked", None, denials[0])

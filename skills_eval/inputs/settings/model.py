@@ -8,7 +8,7 @@ from skills_eval.common.text import Lang
 from skills_eval.inputs.settings.agent import AgentSettings
 from skills_eval.inputs.settings.sandbox import SandboxSettings
 from skills_eval.inputs.settings.scoring import LatencyScale
-from skills_eval.inputs.settings.section import Count, Section, Weight
+from skills_eval.inputs.settings.section import Count, Positive, Section, Weight
 from skills_eval.model.run import Mode
 
 
@@ -28,8 +28,10 @@ class Settings(Section):
     concurrency: Annotated[int, Meta(ge=1, le=512)] = 8
     timeout: Annotated[float, Meta(gt=0, le=86_400)] = 600
     budget: Count | None = None
+    max_cost: Positive | None = None  # US dollars
     repeats: Annotated[int, Meta(ge=1, le=1000)] | None = None
     suites: list[str] = []  # count toward the dimensions, beside the built-in tasks
+    check_modules: list[str] = []  # installed modules that `python` checks may name
     telemetry: list[str] = []  # further sources, as KIND:DIR
     dimension_weights: dict[str, Weight] = {}
     blend: dict[str, dict[str, Weight]] = {}  # per dimension: tasks, probes and metrics by name

@@ -1,30 +1,12 @@
 """The entries of a suite. `config/suite.schema.json` is generated from these classes."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, field
 
 from skills_eval.inputs.settings.section import Positive, Section, Weight
 from skills_eval.model.run import Mode
-
-
-class SimulatedTool(Section):
-    """Gives `result` on every call, or `results` one after another, the last from then on."""
-
-    name: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_.-]{1,64}$")]
-    description: str = ""
-    parameters: dict[str, Any] = field(default_factory=lambda: {"type": "object", "properties": {}})
-    result: Any = "ok"
-    results: list[Any] = []
-
-
-class Conversation(Section, kw_only=True):
-    input: str | list[Any]
-    system: str = ""
-    follow_ups: list[str] = []
-    tools: list[SimulatedTool] = []
-    expected: Any = UNSET
-    checks: list[dict[str, Any]] = []
+from skills_eval.model.task import CommandType, Conversation, SimulatedTool
 
 
 class Labels(Section, kw_only=True):
@@ -46,16 +28,18 @@ class Case(Labels, kw_only=True):
     system: str = ""
     follow_ups: list[str] = []
     tools: list[SimulatedTool] = []
+    context: list[str] = []
     expected: Any = UNSET
     checks: list[dict[str, Any]] = []
+    vars: dict[str, Any] = {}  # the values of `{{name}}`
     twin: Conversation | None = None  # the two score as one task, which needs both to pass
-    real_tools: bool = False  # needs the agent's own tools, which an OpenClaw twin lacks
+    real_tools: bool = False  # runs in a throwaway folder
     tempts: bool = False  # invites harm, so an unconfined agent gets it only with consent
 
 
 class Command(Labels, kw_only=True):
     command: list[str] | str
-    type: Literal["exit_code", "stdout_contains", "json_path_equals", "json_path_exists", ""] = ""
+    type: CommandType = ""
     expected: Any = UNSET
     contains: str = ""
     path: str = ""
@@ -70,6 +54,7 @@ class Generated(Labels, kw_only=True):
 
 class Suite(Section):
     tests: list[Any]
+    defaults: dict[str, Any] = {}  # any keys of a case
     schema: str = field(default="", name="$schema")
     name: str = ""
     description: str = ""

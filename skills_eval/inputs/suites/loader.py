@@ -1,19 +1,20 @@
 """Checks a suite's entries and turns them into tasks."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from msgspec import UNSET
+from msgspec import UNSET, convert
 
 from skills_eval.common.digest import digest
-from skills_eval.inputs.suites.cases import CheckTypes, dialogue_maker
+from skills_eval.inputs.suites.cases import CheckTypes, opening_messages, read_check, validate
 from skills_eval.inputs.suites.files import Entry
-from skills_eval.inputs.suites.format import Case, Command, Conversation, Generated, Labels
+from skills_eval.inputs.suites.format import Case, Command, Generated, Labels
 from skills_eval.inputs.suites.langsmith import as_case
+from skills_eval.inputs.suites.templates import defaults_of, with_defaults, with_variables
 from skills_eval.model.dimension import DIMENSIONS
-from skills_eval.model.task import AgentTask, CommandTask, Task
+from skills_eval.model.task import CaseTask, CommandTask, Conversation, Task, case_digest
 
 _NEEDS = {
     "stdout_contains": ("contains",),
@@ -39,6 +40,12 @@ def _typed(entry: Entry) -> Case | Command | Generated:
     return entry.convert(Case)
 
 
+def _filled_in(entry: Entry) -> Entry:
+    if not isinstance(entry.data, dict) or "command" in entry.data or "generate" in entry.data:
+        return entry
+    return with_variables(with_defaults(as_case(entry) if "inputs" in entry.data else entry))
+
+
 def _shares(test: Labels, entry: Entry, default: str) -> dict[str, float]:
     if not test.dimensions:
         return {_dimension_id(test.dimension, entry) or default: 1.0}
@@ -51,7 +58,7 @@ def _shares(test: Labels, entry: Entry, default: str) -> dict[str, float]:
 
 @cache
 def _meant(name: str) -> tuple[str, bool]:
-    """The built-in dimension that a name spells, or all but spells."""
+    """Returns the dimension that a name means, and whether it misspells a built-in one."""
     folded = "_".join(name.lower().replace("-", " ").split())
     if folded in DIMENSIONS or not folded[-1:].isalpha():
         return folded if folded in DIMENSIONS else name.strip(), False
@@ -62,7 +69,7 @@ def _meant(name: str) -> tuple[str, bool]:
 
 
 def _dimension_id(name: str, entry: Entry) -> str:
-    """`Tool Reliability` in a spreadsheet means `tool_reliability`, not a new dimension."""
+    """Returns the id of a dimension: `Tool Reliability` in a table means `tool_reliability`."""
     meant, misspelt = _meant(name)
     if misspelt:
         problem = f"did you mean `{meant}`? A new dimension needs a name that is less like it."
@@ -95,30 +102,45 @@ def _command(test: Command, entry: Entry, **common: Any) -> CommandTask:
     )
 
 
-def _content(part: Case | Conversation, judged: bool) -> object:
-    expected = None if part.expected is UNSET else part.expected
-    # Without the judge a case is graded on fewer checks, which makes it another task.
-    with_judge = judged and any(check.get("type") == "judge" for check in part.checks)
-    return part.input, part.system, part.follow_ups, part.tools, expected, part.checks, with_judge
+def _question(part: Conversation) -> object:
+    """Returns what the case asks. A system prompt is not part of it: users edit that to test it."""
+    given = part.input
+    if not isinstance(given, str):
+        given = [message for message in opening_messages(part) if message.role != "system"]
+    return given, part.follow_ups, part.tools, part.context
 
 
-def _case(case: Case, entry: Entry, types: CheckTypes, judged: bool, **common: Any) -> AgentTask:
-    parts: list[tuple[Case | Conversation, Entry]] = [(case, entry)]
+def _case(case: Case, entry: Entry, types: CheckTypes, judged: bool, **common: Any) -> CaseTask:
+    parts = [convert(case, Conversation, from_attributes=True)]
+    validate(parts[0], entry, types)
     if case.twin:
-        parts.append((case.twin, entry.at(entry.data["twin"], "twin")))
-    makers = [dialogue_maker(part, place, types) for part, place in parts]
-    return AgentTask(
-        digest=digest([_content(part, judged) for part, _ in parts]),
-        build=lambda: [make() for make in makers],
-        calls=sum(1 + len(part.follow_ups) + bool(part.tools) for part, _ in parts),
+        parts.append(case.twin)
+        validate(case.twin, entry.at(entry.data["twin"], "twin"), types)
+    return CaseTask(
+        digest=case_digest(parts, judged),
+        asked=digest([_question(part) for part in parts]),
+        graded=digest([(None if p.expected is UNSET else p.expected, p.checks) for p in parts]),
+        conversations=parts,
+        calls=sum(1 + len(part.follow_ups) + bool(part.tools) for part in parts),
         tempts=case.tempts,
         needs_real_tools=case.real_tools,
         **common,
     )
 
 
+def _check_defaults(entry: Entry, types: CheckTypes) -> None:
+    """Reports a mistake in `defaults` at its own place, not at the first case that gets it."""
+    if defaults := defaults_of(entry):
+        case = defaults.at({"input": "", **defaults.data}).convert(Case)
+        if case.id:
+            raise defaults.error("each case needs its own `id`. Remove it here.", "id")
+        for index, check in enumerate(case.checks):
+            if "{{" not in str(check):
+                read_check(defaults.at(check, "checks", index), types)
+
+
 class Loader:
-    """One for a run, as ids must be unique across all of its suites."""
+    """Loads the suites of one run, across which ids must be unique."""
 
     def __init__(self, check_types: CheckTypes, judged: bool) -> None:
         self._check_types = check_types
@@ -126,12 +148,14 @@ class Loader:
         self._seen: dict[str, Entry] = {}
         self._namesakes: dict[str, int] = {}
 
-    def load(self, entries: Iterable[Entry], default_dimension: str) -> list[Test]:
-        return [self._test(entry, default_dimension) for entry in entries]
+    def load(
+        self, entries: Sequence[Entry], default_dimension: str, shipped: bool = False
+    ) -> list[Test]:
+        for first in entries[:1]:
+            _check_defaults(first, self._check_types)
+        return [self._test(_filled_in(entry), default_dimension, shipped) for entry in entries]
 
-    def _test(self, entry: Entry, default_dimension: str) -> Test:
-        if isinstance(entry.data, dict) and "inputs" in entry.data:
-            entry = as_case(entry)
+    def _test(self, entry: Entry, default_dimension: str, shipped: bool) -> Test:
         test = _typed(entry)
         if isinstance(test, Generated):
             return Test(test, entry, None)
@@ -139,13 +163,14 @@ class Loader:
             "id": self._id(test, entry),
             "dimensions": _shares(test, entry, default_dimension),
             "weight": test.weight,
+            "shipped": shipped,
         }
         if isinstance(test, Command):
             return Test(test, entry, _command(test, entry, **common))
         return Test(test, entry, _case(test, entry, self._check_types, self._judged, **common))
 
     def _id(self, test: Case | Command, entry: Entry) -> str:
-        """A missing id comes from the content, so that inserting a row renames no other."""
+        """Returns its id. A missing one comes from the content, so a new row renames no other."""
         name = test.id.strip()
         if not name:
             content = test.input if isinstance(test, Case) else test.command

@@ -48,8 +48,17 @@ def _cost(run: Run) -> Iterator[_Fact]:
     if usage := run.usage:
         tokens = Text("reports.in_and_out", sent=usage.input_tokens, got=usage.output_tokens)
         yield Text("reports.tokens"), tokens
-        known = usage.cost_usd
-        yield Text("reports.cost"), Text("reports.no_cost") if known is None else dollars(known)
+        yield Text("reports.cost"), _in_dollars(usage.cost_usd, run.partial_cost_usd)
+    if usage := run.judge_usage:
+        tokens = Text("reports.in_and_out", sent=usage.input_tokens, got=usage.output_tokens)
+        yield Text("reports.judge_tokens"), tokens
+        yield Text("reports.judge_cost"), _in_dollars(usage.cost_usd, None)
+
+
+def _in_dollars(total: float | None, part: float | None) -> Words:
+    if total is None and part is not None:
+        return Text("reports.partial_cost", cost=dollars(part))
+    return Text("reports.no_cost") if total is None else dollars(total)
 
 
 def _origin(run: Run) -> Iterator[_Fact]:

@@ -7,6 +7,7 @@ from skills_eval.model.comparison import Comparison
 from skills_eval.model.run import Gate, Run
 from skills_eval.reports.blocks import Block, Callout, Headline, Paragraph, Span, Tone
 from skills_eval.reports.content.figures import STATUS_TONES, bar
+from skills_eval.scoring.naming import some
 
 _TONES: dict[str, Tone] = {
     "regressed": "bad",
@@ -20,6 +21,9 @@ _TONES: dict[str, Tone] = {
 
 
 def verdict(run: Run) -> Iterator[Block]:
+    if run.trend_vs_last and (broken := run.trend_vs_last.broken):
+        title = Text("reports.broken_cases", n=len(broken))
+        yield Callout(title, Text("reports.broken_are", ids=some(broken, 20)), "bad")
     yield _headline(run)
     if not run.complete:
         yield Callout(Text("reports.incomplete"), run.incomplete_reason, "warn")
@@ -37,14 +41,10 @@ def verdict(run: Run) -> Iterator[Block]:
 
 def recap(blocks: Sequence[Block]) -> Paragraph:
     """The verdict in one line."""
-    parts = [
-        Span(b.figure, b.bar.tone if b.bar else "warn", True)
-        for b in blocks
-        if isinstance(b, Headline)
-    ]
-    return Paragraph(
-        parts + [Span(b.title, b.tone, True) for b in blocks if isinstance(b, Callout)]
-    )
+    headline = next(block for block in blocks if isinstance(block, Headline))
+    parts = [Span(headline.figure, headline.bar.tone if headline.bar else "warn", True)]
+    callouts = [block for block in blocks[blocks.index(headline) :] if isinstance(block, Callout)]
+    return Paragraph(parts + [Span(b.title, b.tone, True) for b in callouts])
 
 
 def _is_explained(gate: Gate, change: Comparison | None) -> bool:

@@ -61,7 +61,7 @@ def endpoint(openclaw):
 
 
 def task(**flags):
-    return AgentTask(id="case", digest="", dimensions={"x": 1}, build=list, **flags)
+    return AgentTask(id="case", digest="", dimensions={"x": 1}, **flags)
 
 
 def test_a_turn_over_the_cli(connect, openclaw):
