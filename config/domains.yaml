@@ -139,7 +139,7 @@ not_keywords: [social security, job security, word cloud, point cloud, law of de
 # counts only in a definition's name and file patterns.
 languages:
   bash: {keywords: [bash, zsh], hints: [sh]}
-  c: {keywords: [c++, cpp, cmake, c 语言], hints: [c, h, cc, hpp]}
+  c: {keywords: [c++, cpp, cmake, c code, c 语言], hints: [c, h, cc, hpp]}
   clojure: {keywords: [clojure], hints: [clj, cljs]}
   csharp: {keywords: [c#, csharp, dotnet, asp.net, blazor], hints: [cs, csproj, razor]}
   css: {keywords: [css, scss, sass, tailwind, stylesheet, 样式表], hints: [less]}

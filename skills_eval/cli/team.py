@@ -12,7 +12,7 @@ from skills_eval.common.secrets import redacted, remember_environment
 from skills_eval.common.text import LANGUAGES, Text, render
 from skills_eval.model.errors import ExitCode, InputError
 from skills_eval.model.run import encode_json
-from skills_eval.team.check import Checked, check_team, unmet_thresholds
+from skills_eval.team.check import Checked, Review, check_team, unmet_thresholds
 from skills_eval.team.config import Config, LiveSettings, load_config
 from skills_eval.team.model import AGENT_KINDS, TeamReport
 from skills_eval.team.roster import Roster, load_roster
@@ -76,6 +76,27 @@ def _test(
     return report, True
 
 
+def _judge(args: Namespace) -> Review | None:
+    """Returns the review by the judge that the options name, if they ask for one."""
+    if args.team_command != "check" or not args.llm_judge:
+        return None
+    from skills_eval.agents.openclaw.installation import is_gateway_model
+    from skills_eval.cli.progress import ProgressListener
+    from skills_eval.inputs.settings.agent import AgentSettings
+    from skills_eval.inputs.settings.model import Settings
+    from skills_eval.team.judge import Judge
+
+    kind, _, model = (args.judge or "").partition(":")
+    # An agent with tools could act on the definitions that it is shown.
+    if kind not in ("openai", "anthropic") or not model or is_gateway_model(model):
+        raise InputError("--llm-judge needs a model: add --judge openai:MODEL or anthropic:MODEL.")
+    judge = AgentSettings(
+        spec=args.judge, base_url=args.judge_base_url, api_key_env=args.judge_api_key_env
+    )
+    settings = Settings(agent=judge, budget=args.budget, lang=args.lang or "en")
+    return Judge(settings, ProgressListener()).review
+
+
 def _paged(text: str) -> bool:
     """Returns whether a pager showed the text. As in git, `less` keeps colours."""
     try:
@@ -97,7 +118,7 @@ def _show(report: TeamReport, output: Output, args: Namespace) -> bool:
 
 
 def _exit_code(report: TeamReport, gated: bool) -> ExitCode:
-    if report.live and report.live.incomplete_reason:
+    if any(calls and calls.incomplete_reason for calls in (report.live, report.judge)):
         return ExitCode.INCOMPLETE
     if report.passed or not gated:
         return ExitCode.DONE
@@ -127,7 +148,7 @@ def run(args: Namespace) -> ExitCode:
     files = (getattr(args, name, None) for name in ("output", "config", "questions", "transcript"))
     ours = frozenset(_path(file).resolve() for file in files if file)
     roster = load_roster(target, args.recursive, not args.no_dedup, ours)
-    checked = check_team(roster, config, args.lang or "en")
+    checked = check_team(roster, config, args.lang or "en", _judge(args))
     report, saved = checked.report, True
     if args.team_command == "test":
         report, saved = _test(args, roster, config, checked)

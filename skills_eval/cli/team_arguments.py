@@ -17,6 +17,9 @@ def _within(kind: type[int] | type[float], low: float, high: int) -> Callable[[s
     return convert
 
 
+_CALLS = _within(int, 1, 10**6)
+
+
 def _shared(parser: argparse.ArgumentParser, *flags: str, **spec: Any) -> None:
     """Adds an option that the main parser has too, without overwriting its value from there."""
     parser.add_argument(*flags, default=argparse.SUPPRESS, **spec)
@@ -39,9 +42,18 @@ def _command(commands: Any, name: str, summary: str) -> argparse.ArgumentParser:
     return parser
 
 
+def _add_judge(check: argparse.ArgumentParser) -> None:
+    summary = "have a model confirm the findings, and look for contradictions in other words"
+    _shared(check, "--llm-judge", action="store_true", help=summary)
+    _shared(check, "--judge", metavar="SPEC", help="openai:MODEL or anthropic:MODEL")
+    _shared(check, "--judge-base-url", metavar="URL", help="the judge's endpoint")
+    _shared(check, "--judge-api-key-env", metavar="NAME", help="the variable that holds its key")
+    _shared(check, "--budget", metavar="CALLS", type=_CALLS, help="retries included; default: 200")
+
+
 def add_commands(team: argparse.ArgumentParser) -> None:
     commands = team.add_subparsers(dest="team_command", required=True)
-    _command(commands, "check", "find overlaps, conflicts, gaps and weak boundaries, offline")
+    _add_judge(_command(commands, "check", "find overlaps, conflicts, gaps and weak boundaries"))
     test = _command(commands, "test", "check, then ask each agent inside and outside its scope")
     add = test.add_argument
     providers = ("anthropic", "openai", "openai-compatible")
@@ -50,9 +62,9 @@ def add_commands(team: argparse.ArgumentParser) -> None:
     _shared(test, "--base-url", metavar="URL", help="a compatible endpoint")
     _shared(test, "--api-key-env", metavar="NAME", help="the variable that holds the key")
     add("--questions", metavar="FILE", help="questions of your own: YAML, JSON or one a line")
-    runs, calls = _within(int, 0, 100), _within(int, 1, 10**6)
+    runs = _within(int, 0, 100)
     add("--stochastic-runs", metavar="N", type=runs, help="runs at temperature 0.7; default: 5")
-    add("--probe-budget", metavar="CALLS", type=calls, help="retries included; default: 500")
+    add("--probe-budget", metavar="CALLS", type=_CALLS, help="retries included; default: 500")
     threads, seconds = _within(int, 1, 512), _within(float, 0.01, 86_400)
     _shared(test, "--concurrency", metavar="N", type=threads, help="calls in flight; default: 8")
     _shared(test, "--timeout", metavar="SECONDS", type=seconds, help="for a reply; default: 600")

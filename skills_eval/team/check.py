@@ -1,5 +1,6 @@
 """Runs `team check`: compares the definitions, scores the team and lists what to do."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -8,13 +9,23 @@ from skills_eval.team import issues
 from skills_eval.team.advice import next_addition
 from skills_eval.team.config import Config
 from skills_eval.team.conflicts import find_conflicts
-from skills_eval.team.model import AGENT_KINDS, AgentReport, Conflict, Gap, Overlap, TeamReport
-from skills_eval.team.overlap import MAX_LISTED, find_overlaps
+from skills_eval.team.model import (
+    AGENT_KINDS,
+    AgentReport,
+    Conflict,
+    Findings,
+    Gap,
+    Overlap,
+    TeamReport,
+)
+from skills_eval.team.overlap import MAX_LISTED, find_overlaps, flag_by_domains
 from skills_eval.team.roster import Roster
 from skills_eval.team.scope import Scope
 from skills_eval.team.team import Team
 
 WEIGHTS = {"distinctness": 0.35, "agreement": 0.3, "boundaries": 0.25, "coverage": 0.1}
+
+Review = Callable[[Team, Findings], Findings]
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,12 +85,16 @@ def unmet_thresholds(report: TeamReport, boundaries: dict[str, float], lang: Lan
     return [render(message, lang) for message in unmet]
 
 
-def check_team(roster: Roster, config: Config, lang: Lang = "en") -> Checked:
+def check_team(
+    roster: Roster, config: Config, lang: Lang = "en", review: Review | None = None
+) -> Checked:
     """Returns the report on a team, and the scope of each definition."""
     team = Team(roster.agents, config.domains)
     agents = _agent_reports(team, config, lang)
-    overlaps = find_overlaps(team, config.thresholds.max_overlap_score)
-    conflicts = find_conflicts(team)
+    findings = Findings(find_overlaps(team), find_conflicts(team))
+    overlaps, conflicts, judge = review(team, findings) if review else findings
+    if (limit := config.thresholds.max_overlap_score) is not None:
+        flag_by_domains(overlaps, limit)
     owned = {name for agent in agents for name in agent.domains}
     gaps = [
         Gap(name, [agent.id for agent in agents if name in agent.disclaimed])
@@ -95,6 +110,7 @@ def check_team(roster: Roster, config: Config, lang: Lang = "en") -> Checked:
         *issues.of_overlaps(overlaps),
         *issues.of_gaps(gaps, agents, config.lists_domains),
         *issues.of_agents(agents, config.thresholds.min_boundary_score),
+        *issues.of_judge(judge),
         *issues.of_files(roster, config),
     ]
     report = TeamReport(
@@ -113,7 +129,10 @@ def check_team(roster: Roster, config: Config, lang: Lang = "en") -> Checked:
         conflicts=conflicts[:MAX_LISTED],
         conflicts_left_out=len(conflicts[MAX_LISTED:]),
         gaps=gaps,
+        judge=judge,
     )
     report.unmet = unmet_thresholds(report, {a.id: a.boundary_score for a in agents}, lang)
+    if judge and judge.incomplete_reason:
+        report.unmet.append(judge.incomplete_reason)
     report.passed = not report.unmet
     return Checked(report, team.scopes)

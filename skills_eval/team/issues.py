@@ -12,6 +12,7 @@ from skills_eval.team.model import (
     Conflict,
     Gap,
     Issue,
+    JudgeSummary,
     Overlap,
     OverlapFinding,
     Severity,
@@ -100,7 +101,14 @@ def of_agents(agents: Sequence[AgentReport], least: float) -> Iterator[Draft]:
         yield Draft("info", "no_domain", Text("team.no_domain", agents=some(names)), names)
 
 
+def of_judge(judge: JudgeSummary | None) -> Iterator[Draft]:
+    """Yields an issue if the judge's budget left pairs out."""
+    if judge and judge.pairs_not_asked:
+        yield Draft("warning", "not_judged", Text("team.not_judged", count=judge.pairs_not_asked))
+
+
 def of_files(roster: Roster, config: Config) -> Iterator[Draft]:
+    """Yields the issues of unreadable files and of settings that have no effect."""
     severities: dict[str, Severity] = {"unreadable": "error", "front_matter": "warning"}
     for code, message in roster.warnings:
         yield Draft(severities.get(code, "info"), code, message)

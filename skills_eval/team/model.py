@@ -1,6 +1,6 @@
 """The result of `team check` and `team test`, as `--format json` prints it."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 
@@ -38,11 +38,31 @@ class Overlap(Struct, kw_only=True):
     topic_similarity: float
     text_similarity: float
     shared_passage: str = ""
+    confirmed: bool | None = None  # by the judge; None if it gave no verdict
 
 
-class Conflict(Struct):
+class Conflict(Struct, omit_defaults=True):
     agents: tuple[str, str]
     quotes: tuple[str, str]
+    found_by: Literal["words", "judge"] = "words"
+    confirmed: bool | None = None  # by the judge, of one found by its words
+
+
+class JudgeSummary(Struct, kw_only=True):
+    model: str
+    budget: int
+    calls: int
+    pairs_judged: int
+    pairs_unanswered: int  # through an outage or an unreadable answer
+    pairs_not_asked: int  # for lack of budget
+    incomplete_reason: str
+    refuted_conflicts: list[Conflict]
+
+
+class Findings(NamedTuple):
+    overlaps: list[Overlap]
+    conflicts: list[Conflict]
+    judge: JudgeSummary | None = None
 
 
 class Gap(Struct):
@@ -119,3 +139,4 @@ class TeamReport(Struct, kw_only=True):
     conflicts_left_out: int
     gaps: list[Gap]
     live: Live | None = None
+    judge: JudgeSummary | None = None

@@ -47,7 +47,8 @@ def _competition(team: Team, a: int, b: int, overlap: Overlap, rare_domain: bool
         score += max(blend, 1.1 * described) if team.is_small else blend
     else:
         score += 1.1 * overlap.topic_similarity + 0.25 * overlap.text_similarity
-    score += _FOR_A_NAMESAKE * (one.name == other.name)
+    if one.name == other.name and one.kind != "instructions":  # each folder may have an AGENTS.md
+        score += _FOR_A_NAMESAKE
     if score >= _LISTED_FROM and (
         _refers_to(one, other) or _refers_to(other, one) or team.have_own_specialities(a, b)
     ):
@@ -87,14 +88,12 @@ def rank(overlap: Overlap) -> tuple[bool, bool, float]:
     return not overlap.flagged, overlap.finding == "copied_instructions", -overlap.score
 
 
-def find_overlaps(team: Team, domain_limit: float | None) -> list[Overlap]:
+def find_overlaps(team: Team) -> list[Overlap]:
     """Returns the overlaps, the worst first. Only the first MAX_LISTED have their passage."""
     found = []
     owners = Counter(name for scope in team.scopes for name in scope.domains)
     for a, b in team.near_pairs:
         overlap = _compare(team, a, b, owners)
-        if domain_limit is not None and overlap.domain_overlap > domain_limit:
-            overlap.flagged, overlap.finding = True, overlap.finding or "overlap"
         if overlap.shared_domains or overlap.score >= _LISTED_FROM:
             found.append((overlap, a, b))
     found.sort(key=lambda entry: rank(entry[0]))
@@ -102,6 +101,14 @@ def find_overlaps(team: Team, domain_limit: float | None) -> list[Overlap]:
         passage = redact(team.corpus.shared_passage(a, b, team.agents[a].prompt))
         overlap.shared_passage = passage[:_PASSAGE_LIMIT] + "…" * (len(passage) > _PASSAGE_LIMIT)
     return [overlap for overlap, _, _ in found]
+
+
+def flag_by_domains(overlaps: list[Overlap], limit: float) -> None:
+    """Flags every pair whose domain overlap is above the limit, and sorts the list again."""
+    for overlap in overlaps:
+        if overlap.domain_overlap > limit:
+            overlap.flagged, overlap.finding = True, overlap.finding or "overlap"
+    overlaps.sort(key=rank)
 
 
 def grouped(overlaps: Sequence[Overlap]) -> list[list[Overlap]]:

@@ -7,7 +7,7 @@ from skills_eval.common.text import Lang, Text, clip
 from skills_eval.reports import blocks, formats
 from skills_eval.reports.blocks import Block, Column, Item, Items, Row, Section, Span, Table, note
 from skills_eval.team.issues import some
-from skills_eval.team.model import Live, Measure, TeamReport, Uptake
+from skills_eval.team.model import Conflict, JudgeSummary, Live, Measure, TeamReport, Uptake
 
 _FIRST = 10
 _SHORTEST_PASSAGE_BYTES = 60  # about ten words in either language; "You are a" tells nothing
@@ -33,6 +33,13 @@ def _name(agent: str) -> Span:
     return Span(agent, code=True)
 
 
+def _judge_facts(judge: JudgeSummary | None) -> list[Block]:
+    if judge is None:
+        return []
+    counts = {"pairs": judge.pairs_judged, "refuted": len(judge.refuted_conflicts)}
+    return [note(Text("team.judge_facts", model=judge.model, calls=judge.calls, **counts))]
+
+
 def _opening(report: TeamReport) -> list[Block]:
     badge = Text("team.passes" if report.passed else "team.fails")
     parts = [
@@ -44,6 +51,7 @@ def _opening(report: TeamReport) -> list[Block]:
     return [
         blocks.Headline(f"{report.overall_score:.2f}", Text("team.out_of_one"), badge),
         blocks.Paragraph([Span(part, "muted") for part in parts]),
+        *_judge_facts(report.judge),
         *([Items([Item(reason, tone="bad") for reason in report.unmet])] if report.unmet else []),
     ]
 
@@ -62,10 +70,19 @@ def _issues(report: TeamReport) -> tuple[list[Block], list[Block]]:
     return [lead], [Items(later[: 2 * _ROWS]), *_rest(len(later) - 2 * _ROWS)] if later else []
 
 
+def _origin(conflict: Conflict) -> Text | str:
+    if conflict.found_by == "judge":
+        return Text("team.by_judge")
+    return Text("team.confirmed") if conflict.confirmed else ""
+
+
 def _conflicts(report: TeamReport) -> list[Block]:
     shown = [
         blocks.SideBySide(
-            " ↔ ".join(c.agents), Span("", "bad"), "", [*zip(c.agents, c.quotes, strict=True)]
+            " ↔ ".join(c.agents),
+            Span(_origin(c), "bad"),
+            "",
+            [*zip(c.agents, c.quotes, strict=True)],
         )
         for c in report.conflicts[:_ROWS]
     ]

@@ -108,9 +108,10 @@ def _weights(mentions: Counter[Mention]) -> dict[str, float]:
 def _languages(agent: Definition, first_sentence: str) -> frozenset[str]:
     """Returns the languages in its name, else in its file patterns, else in its stated job."""
     lexicon = language_lexicon()
+    name_words = [word for word in words_of(agent.name) if len(word) > 1]  # agent-c writes no C
     in_name, in_patterns = (
-        {name for name, _ in lexicon.mentions(words_of(label))}
-        for label in (agent.name, agent.file_patterns)
+        {name for name, _ in lexicon.mentions(words)}
+        for words in (name_words, words_of(agent.file_patterns))
     )
     in_job = set(lexicon.named_in(agent.description) or lexicon.named_in(first_sentence))
     return frozenset(in_name - _IN_ANY_PROJECT or in_patterns or in_job - _IN_ANY_PROJECT)
