@@ -140,6 +140,18 @@ def test_verify(confined, left, tmp_path, source, status):
     assert left.folder.run(["cat", tmp_path / "expected.txt"], timeout=30).exit_code
 
 
+def test_verify_runs_pytest_below_another_projects_settings(confined, left, tmp_path):
+    (tmp_path / "pyproject.toml").write_text("[tool.pytest.ini_options]")
+    suite = tmp_path / "suite"
+    suite.mkdir()
+    (left.folder.path / "test_mine.py").write_text("def test_mine(): assert open('total.txt')")
+    (suite / "test_it.py").write_text(
+        "import os\ndef test_it(): assert not os.system('python3 -m pytest test_mine.py')"
+    )
+    options = {"command": "python3 -m pytest -q test_it.py", "suite_folder": str(suite)}
+    assert grade(left, "verify", **options) == ("passed", "")
+
+
 def test_verify_with_a_missing_interpreter_is_not_the_agents_failure(confined, left, tmp_path):
     (tmp_path / "v.x").touch()
     assert grade(left, "verify", command="no-such v.x", suite_folder=str(tmp_path))[0] == "error"

@@ -1,6 +1,7 @@
 """One trial's folder, in which programs run confined."""
 
 import os
+import shlex
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -78,8 +79,10 @@ class ThrowawayFolder(Folder):
             readable = (*readable, real(script))
         # A new home, so that no settings file that the agent left there steers the grader.
         home = Path(tempfile.mkdtemp(dir=self.home.parent))
-        command = self._command(argv, home, readable=readable)
-        command = replace(command, listable=[*command.listable, *listable])
+        command = self._command(argv, home, _pytest_environment(suite), readable=readable)
+        # A pytest that the grader starts on the agent's own tests lists the folders above them.
+        above = [path for path in self.path.parents if not real(suite).is_relative_to(path)]
+        command = replace(command, listable=[*command.listable, *listable, *above])
         outcome = self._run(command, timeout)
         if limit := passed_limit(outcome, self._sandbox.settings, timeout):
             return failed(limit)
@@ -132,3 +135,12 @@ class ThrowawayFolder(Folder):
         stamps = [stamp for top in (self.path, self.home, self.tmp) for stamp in scan(top).values()]
         copied = sum(entry.size for entry in self._copy.contents.values())
         return sum(stamp[-1] for stamp in stamps) - copied > share
+
+
+def _pytest_environment(suite: Path) -> dict[str, str]:
+    """Returns options that stop pytest from searching above the suite, where it cannot read."""
+    suite = real(suite)
+    own_settings = suite / "pytest.ini"
+    options = ["-c", str(own_settings) if own_settings.is_file() else os.devnull]
+    options += [f"--rootdir={suite}", f"--confcutdir={suite}", "-p", "no:cacheprovider"]
+    return {"PYTEST_ADDOPTS": shlex.join(options)}

@@ -161,7 +161,7 @@ class Verify(Check):
     @property
     def script(self) -> Path:
         """The script's path, which is hidden from the agent."""
-        return Path(self.suite_folder, self._split()[1]).absolute()
+        return Path(self.suite_folder).resolve() / self._split()[1]
 
     def _split(self) -> tuple[list[str], str, list[str]]:
         """Returns the interpreter with its options, the script, and the script's arguments."""
