@@ -1,1 +1,1 @@
-"""Checks and live probes for a team of agents defined in files."""
+"""Checks a team of agents defined in files, and asks them boundary questions."""

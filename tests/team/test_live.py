@@ -215,3 +215,21 @@ def test_a_skill_is_asked_no_boundary_questions(live, project):
     assert (alone.code, server.calls) == (2, [])
     done, _ = live({"keeper": "You are a lawyer."}, "--ci", "--stochastic-runs", 1)
     assert (done.code, values(done, "boundary_score")) == (0, {"keeper": 1})
+
+
+def test_resume_asks_only_what_errored(project, chat_server, quick_retries):
+    failing = {BANK["legal"][0].wording["en"]}
+    server = chat_server(
+        lambda call: (503, {}) if call.prompt.partition("\n")[0] in failing else scripted(call)
+    )
+    project.write("agents/a.md", "You are a lawyer.")
+    project.write("kept/AGENTS.md", "")
+    command = ["team", "test", "agents", "--model", "m", "--base-url", server.url]
+    command += ["--stochastic-runs", 1, "--workspace", "kept"]
+    [first] = project.run(*command).json["live"]["agents"]
+    assert list((project.path / "kept/state/smartness-eval").iterdir())
+    asked = len(server.calls)
+    failing.clear()
+    [second] = project.run(*command, "--resume").json["live"]["agents"]
+    assert (first["errors"], second["errors"], len(server.calls) - asked) == (1, 0, 1)
+    assert second["replies"] == first["replies"] + 1
