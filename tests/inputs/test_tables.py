@@ -70,6 +70,12 @@ def test_a_list_cell_bans_each_phrase(project):
     assert project.run("--suite", "s.csv", *project.replay(a="beta")).json["overall_score"] == 0
 
 
+def test_other_columns_are_variables(table):
+    row = table(["input", "Category", "Type", "input_lang", "city"], ["q", "refunds", "faq", "en"])
+    variables = {"Category": "refunds", "Type": "faq", "input_lang": "en", "city": ""}
+    assert row.data == {"input": "q", "vars": variables}
+
+
 def test_a_workbook_is_read_as_it_is_shown(tmp_path):
     book = Workbook()
     book.active.append(["Notes for the team"])
@@ -153,3 +159,10 @@ def test_each_langsmith_shape_gives_the_answer(tmp_path, table, outputs):
 def test_a_langsmith_table_keeps_its_answer_as_typed(table):
     row = table(["input_messages", "output_expected_output"], [json.dumps(ASKED), "1.10"])
     assert as_case(row).data == {"input": ASKED, "expected": "1.10"}
+
+
+def test_a_column_fills_its_placeholder(project, chat_server):
+    server = chat_server()
+    project.write("s.csv", "input,expected,Amount,Category\n{{Amount}} + 7?,12,5,sums\n")
+    assert project.run("--suite", "s.csv", *server.options).json["overall_score"] == 100
+    assert server.calls[0].prompt == "5 + 7?"

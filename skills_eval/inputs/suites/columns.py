@@ -89,6 +89,3 @@ def check_columns(header: Document, columns: list[Column]) -> None:
         if column.kind == "variable" and (key := _near_miss(column.name)):
             remedy = f"Did you mean `{key}`? To keep it as a variable, give it another name."
             raise header.error([], f"unknown column `{column.heading}`. {remedy}")
-        if column.kind == "variable" and column.name:
-            remedy = f"Use one of: {', '.join(sorted({*_CASE_KEYS, *CHECK_COLUMNS}))}."
-            raise header.error([], f"unknown column `{column.heading}`. {remedy}")
