@@ -27,6 +27,11 @@ _NUMBER_TAG, _WORD_TAG = "json number", "json word"
 _WORDS = {"true": True, "false": False}
 
 
+def _as_typed(node: Node, value: object) -> object:
+    """Returns a number as text if it would otherwise lose its spelling."""
+    return node.value if node.tag == _NUMBER_TAG and str(value) != node.value else value
+
+
 class _Loader(_BaseLoader):
     def __init__(self, text: str, verbatim: frozenset[str]) -> None:
         super().__init__(text)
@@ -53,9 +58,10 @@ class _Loader(_BaseLoader):
         if is_text:
             return node.value
         value = self.construct_object(node)
-        if node.tag == _NUMBER_TAG and key in self._verbatim and str(value) != node.value:
-            return node.value
-        return value
+        if isinstance(node, MappingNode) and f"{key}.*" in self._verbatim:
+            typed = {name.value: inner for name, inner in node.value if name.value in value}
+            return value | {name: _as_typed(inner, value[name]) for name, inner in typed.items()}
+        return _as_typed(node, value) if key in self._verbatim else value
 
     def construct_text(self, node: Node) -> Any:
         if not isinstance(node, ScalarNode):
@@ -143,6 +149,7 @@ def read_yaml(text: str, verbatim: frozenset[str] = frozenset()) -> tuple[Any, N
     """Returns the value, and the node from which it was built.
 
     Under a key in `verbatim`, a number such as `1.10` stays text so as to keep its spelling.
+    `key.*` stands for every key of the mapping under `key`.
     """
     was_collecting = gc.isenabled()
     gc.disable()  # scanning the growing tree of nodes would take longer than reading it

@@ -127,6 +127,13 @@ def test_a_langsmith_row_checks_the_answer_and_the_call(project):
     assert "Lima" in results["b"]["reason"]
 
 
+def test_a_variable_keeps_its_spelling(project, chat_server):
+    server = chat_server()
+    project.write("s.yaml", "- {input: 'v{{a}} {{b}}', vars: {a: 1.10, b: 2}, expected: x}")
+    project.run("--suite", "s.yaml", *server.options)
+    assert server.calls[0].prompt == "v1.10 2"
+
+
 TAGGED = """
 - {id: any, input: q, expected: x, tags: [billing], dimension: Tool Reliability}
 - {id: early, input: q, expected: x, tags: [quick]}
