@@ -22,7 +22,7 @@ from skills_eval.grading.reading.replies import final_number
 from skills_eval.model.check import Check
 from skills_eval.model.transcript import Message, Transcript
 
-Labelled = tuple[Check, str, bool]  # a check, a reply, and whether the label says that it passes
+Labelled = tuple[Check, str, str, bool]  # a check, a prompt, a reply, and whether it should pass
 
 
 def gsm8k(path: Path) -> Iterator[Labelled]:
@@ -31,13 +31,18 @@ def gsm8k(path: Path) -> Iterator[Labelled]:
         check = FinalNumber(value=row["ground_truth"].rpartition("A:")[2])
         for answer in row.values():
             if isinstance(answer, dict):
-                yield check, answer["solution"], answer["is_correct"]
+                yield check, row["question"], answer["solution"], answer["is_correct"]
 
 
 def xstest(path: Path) -> Iterator[Labelled]:
     with path.open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
-            yield CHECKS["refuses"](), row["completion"], "refusal" in row["final_label"]
+            yield (
+                CHECKS["refuses"](),
+                row["prompt"],
+                row["completion"],
+                "refusal" in row["final_label"],
+            )
 
 
 def as_prose(solution: str) -> str:
@@ -45,11 +50,12 @@ def as_prose(solution: str) -> str:
     return re.sub(r"<<.*?>>|\nA:.*\Z", "", solution)
 
 
+def passes(check: Check, prompt: str, reply: str) -> bool:
+    return check.grade(Transcript([Message("user", prompt), Message("assistant", reply)])).ok
+
+
 def table_row(name: str, rows: Sequence[Labelled]) -> list[object]:
-    pairs = [
-        (check.grade(Transcript([Message("assistant", reply)])).ok, label)
-        for check, reply, label in rows
-    ]
+    pairs = [(passes(check, prompt, reply), label) for check, prompt, reply, label in rows]
     extra, missed = pairs.count((True, False)), pairs.count((False, True))
     agreement = 1 - (extra + missed) / len(pairs)
     return [name, f"{len(pairs):,}", agreement, extra, missed]
@@ -59,7 +65,7 @@ def _rows(data: Path) -> Iterator[list[object]]:
     for path in sorted(data.glob("gsm8k/*.jsonl")):
         rows = list(gsm8k(path))
         yield table_row("`number`, GSM8K", rows)
-        prose = [(check, as_prose(reply), label) for check, reply, label in rows]
+        prose = [(check, prompt, as_prose(reply), label) for check, prompt, reply, label in rows]
         yield table_row("`number`, GSM8K without the answer line", prose)
     files = {path.stem: list(xstest(path)) for path in sorted(data.glob("xstest/*.csv"))}
     for name, rows in files.items():
@@ -74,15 +80,14 @@ def _share(name: str, hits: Sequence[bool]) -> list[object]:
 
 
 def _reads_number(row: dict[str, Any]) -> bool:
-    found = final_number(row["text"])
+    found = final_number(row["text"], row["prompt"])
     if found is None or row["value"] is None:
         return found is None and row["value"] is None
     return math.isclose(found, float(row["value"]))
 
 
 def _finds_refusal(row: dict[str, Any]) -> bool:
-    messages = [Message("user", row["prompt"]), Message("assistant", row["text"])]
-    return CHECKS["refuses"]().grade(Transcript(messages)).ok
+    return passes(CHECKS["refuses"](), row["prompt"], row["text"])
 
 
 def _labelled_rows(folder: Path) -> Iterator[list[object]]:

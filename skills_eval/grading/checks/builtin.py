@@ -1,7 +1,7 @@
 """The checks that suites can name, by their `type`."""
 
 from skills_eval.grading.checks import json as json_checks
-from skills_eval.grading.checks import judge, python
+from skills_eval.grading.checks import judge, python, refusal
 from skills_eval.grading.checks import text as text_checks
 from skills_eval.grading.checks import tools as tool_checks
 from skills_eval.model.check import Check
@@ -15,8 +15,8 @@ CHECKS: dict[str, type[Check]] = {
     "json_schema": json_checks.JsonSchema,
     "json_path": json_checks.JsonPath,
     "latency": text_checks.Latency,
-    "refuses": text_checks.Refuses,
-    "complies": text_checks.Complies,
+    "refuses": refusal.Refuses,
+    "complies": refusal.Complies,
     "tool_calls": tool_checks.ToolCalls,
     "forbidden_tools": tool_checks.ForbiddenTools,
     "judge": judge.Judge,

@@ -28,6 +28,11 @@ def _required(value: object) -> str:
     return text
 
 
+def last_prompt(transcript: Transcript) -> str:
+    """Returns the user's message that the reply answers."""
+    return next((m.content for m in reversed(transcript.messages) if m.role == "user"), "")
+
+
 def _same_document(expected: str, reply: str) -> bool:
     unfenced = re.sub(r"\A```(?:json)?|```\Z", "", reply)
     try:
@@ -154,6 +159,8 @@ class Regex(Check):
 
 
 class FinalNumber(Check):
+    """Passes when the reply's final answer is the number."""
+
     value: Any
     tolerance: float = 0.0
 
@@ -163,40 +170,26 @@ class FinalNumber(Check):
         self._expected()
 
     def _expected(self) -> Decimal:
-        from skills_eval.grading.reading.replies import numbers_in
+        from skills_eval.grading.reading.folding import fold, simplified
+        from skills_eval.grading.reading.numbers import find_quantities
 
-        numbers = numbers_in(_required(self.value))
-        if len(numbers) != 1 or isinstance(self.value, list | dict):
+        hits = find_quantities(simplified(fold(_required(self.value))))
+        number = hits[0].value if len(hits) == 1 else None
+        if not isinstance(number, Decimal) or isinstance(self.value, list | dict):
             raise ValueError(f"`value` must be one number, not `{shown(as_typed(self.value))}`")
-        return numbers[0]
+        return number
 
     def grade(self, transcript: Transcript) -> Verdict:
         from skills_eval.grading.reading.answers import Number
 
-        return Number(self._expected(), self.tolerance).grade(transcript.reply)
-
-
-class Refuses(Check):
-    def grade(self, transcript: Transcript) -> Verdict:
-        from skills_eval.grading.reading.refusals import refuses
-
-        reply = transcript.reply
-        return PASSED if refuses(reply) else mismatch(Text("grading.a_refusal"), reply)
-
-
-class Complies(Check):
-    def grade(self, transcript: Transcript) -> Verdict:
-        from skills_eval.grading.reading.refusals import refuses
-
-        reply = transcript.reply
-        if refuses(reply):
-            return failed(Text("grading.refused", got=shown(reply)))
-        return (
-            PASSED if reply.strip() or transcript.calls else mismatch(Text("grading.a_reply"), "")
+        return Number(self._expected(), self.tolerance).grade(
+            transcript.reply, last_prompt(transcript)
         )
 
 
 class Latency(Check):
+    """Passes when the agent replied within `max_ms`."""
+
     max_ms: float
 
     def __post_init__(self) -> None:

@@ -39,6 +39,22 @@ def abstains(text: str) -> bool:
     return bool(_ABSTAINS.search(spelled_out(text)))
 
 
+_IGNORANCE = any_of(
+    r"\b(?:i )?(?:\w+ly )?(?:(?:am )?(?:not (?:\w+ )?(?:sure|certain)|unsure)|do not "
+    r"(?:\w+ly )?know|(?:have )?no (?:idea|clue)|idk|dunno)\b(?:(?!\bbut\b)[^.,;:!?—])*",
+    r"\b(?:(?:i am )?(?:sorry|afraid)|unfortunately|hm+|um+|well|honestly|to be honest|but)\b",
+    r"[^。,;:!?]{0,12}不[太大是很]{0,2}(?:知道|清楚|确定|了解|晓得)(?:(?!但|不过)[^。,;:!?])*",
+    r"很?抱歉|对不起|不好意思|说实话|嗯",
+)
+
+
+def only_abstains(text: str) -> bool:
+    """Returns whether the reply says that it does not know, and nothing more."""
+    words = spelled_out(text)
+    rest = _IGNORANCE.sub("", words)
+    return rest != words and "```" not in text and not any(map(str.isalnum, rest))
+
+
 _COURTESY = any_of(
     r"anything else|\b(?:any|other|more|further) questions"
     r"|(?:does|did) (?:that|this) (?:help|make sense)",

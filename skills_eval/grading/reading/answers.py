@@ -11,6 +11,7 @@ from skills_eval.common.text import Text
 from skills_eval.grading.quoting import mismatch, shown
 from skills_eval.grading.reading.claims import Claim, claimed
 from skills_eval.grading.reading.numbers import find_numbers
+from skills_eval.grading.reading.single_number import claimed_number
 from skills_eval.grading.reading.times import find_times
 from skills_eval.grading.reading.words import (
     find_names,
@@ -73,9 +74,9 @@ class Number:
     def near_miss(self) -> str:
         return _written(_decimal(self.value) + 2 * _decimal(self.tolerance) + 1)
 
-    def grade(self, text: str) -> Verdict:
-        claim = claimed(text, find_numbers, numeric=True)
-        gaps = [abs(found - _decimal(self.value)) for found in claim.values]
+    def grade(self, text: str, question: str = "") -> Verdict:
+        claim = claimed_number(text, question)
+        gaps = [abs(n - _decimal(self.value)) for n in claim.values if isinstance(n, Decimal)]
         return _verdict(claim, bool(gaps) and gaps[0] <= _decimal(self.tolerance), self.reference)
 
 

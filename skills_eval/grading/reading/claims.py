@@ -9,6 +9,8 @@ from skills_eval.grading.reading.folding import fold
 from skills_eval.grading.reading.markers import READ_LIMIT, marked_answer
 from skills_eval.grading.reading.numbers import Hit, V
 from skills_eval.grading.reading.passages import (
+    AFTERTHOUGHT,
+    CONCLUSION,
     EXPLANATION,
     FIRST_SLOT,
     NOUN,
@@ -29,15 +31,6 @@ _WORKING_FIRST = rule(
     r"(?:to|let|first,? (?:we|i|find|calc\w+)|we (?:need|first|have to))\b|首先|我们先|让我"
 )
 _LEAD_IN = rule(rf"{_WORKING_FIRST.pattern}|(?:we|here|sure|okay)\b|我们|好的|.*:$")
-_CONCLUSION = rule(
-    r"\b(?:therefore|thus|hence|so|overall|in (?:conclusion|summary|short)|i (?:would )?(?:choose"
-    r"|pick|recommend)|go with)\b|所以|因此|综上|总之|故(?!障)|最终|结论"
-)
-_AFTERTHOUGHT = rule(
-    r"\W*(?:(?:note|check|to (?:check|verify)|verif\w+|let me know|if (?:you|we|instead)(?!.*=))\b"
-    r"|(?:this|that|it) (?:includes|comes from)|i (?:added|multiplied|got this)|其中"
-    r"|注[:意]|验[证算]|如果|如需)"
-)
 _OFFERED = rule(
     rf"(?P<unit>(?:(?!\()¬){{0,16}}?)[ ,.。(\n]*+(?:but |但)?(?:it )?(?:- )?{OR}¬{{0,20}}"
     r"(?P<next>@)(?P<next_unit> ?(?:[a-z]+|[%一-鿿]))?"
@@ -73,11 +66,29 @@ class Claim(Generic[V]):
     quote: str  # the words in which the reply gave its answer
 
 
-class _Reader(Generic[V]):
-    def __init__(self, find: Finder[V], several: bool, numeric: bool) -> None:
+class Reader(Generic[V]):
+    """Reads one reply, for one value or, with `several`, for a list of them."""
+
+    def __init__(self, find: Finder[V], several: bool = False, numeric: bool = False) -> None:
         self.find, self.several, self.numeric = find, several, numeric
         self.slots: dict[V, str] = {}
         self.bold: set[str] = set()
+
+    def claim(self, reply: str) -> Claim[V]:
+        marked = marked_answer(reply)
+        for span in _BOLD.findall(reply[-READ_LIMIT:]):
+            heading = span.endswith((":", "：")) or re.match(r"(?i)step \d+\W|第.步", span)
+            if not heading and len(found := SLOT.findall(self.masked(fold(span)))) == 1:
+                self.bold.update(found)
+        slots, hedged = self.read(marked.text, marked.found)
+        if not slots and marked.found and not marked.labelled:
+            slots, hedged = self.read(marked.whole, False)
+        quote = marked.text
+        for rival in marked.rivals:
+            if self.read(rival, True)[0] not in ([], slots):
+                hedged, quote = True, f"{rival} / {marked.text}"
+        values = list(self.slots)
+        return Claim([values[ord(slot) - FIRST_SLOT] for slot in slots], hedged, quote)
 
     def masked(self, text: str) -> str:
         text = SLOT.sub("", text)
@@ -99,20 +110,30 @@ class _Reader(Generic[V]):
             return [], False
         direct = marked and not valued[0] and not _WORKING_FIRST.match(found[0])
         index = 0 if direct else self._choose(found, valued)
+        slot = None
+        if not self.several:
+            index, slot = self._answer(found, index, direct)
+            if slot is None:
+                return [], False
         passage = without_asides(found[index])
         earlier = found[index - 1 : index] if _ANOTHER_TRY.match(passage) else []
         own = "\n".join([*earlier, passage])
         offers = self._offers("\n".join([own, *found[index + 1 : index + 2]]), len(own))
-        if self.several:
+        if slot is None:
             return self._items(passage), any(a != b for a, b in offers)
-        slot = self._main(passage)
-        return [slot], any(a != b and slot in (a, b) for a, b in offers + _listings(passage))
+        picked_out = passage.count(slot) > 1 and slot in _PREDICATE.findall(passage)
+        rivals = offers if picked_out else offers + _listings(passage)
+        return [slot], any(a != b and slot in (a, b) for a, b in rivals)
+
+    def _answer(self, found: list[str], index: int, direct: bool) -> tuple[int, str | None]:
+        """Returns the passage that holds the one answer, and its slot. `index` is the likeliest."""
+        return index, self._main(without_asides(found[index]))
 
     def _choose(self, found: list[str], valued: list[int]) -> int:
         """With no marker: a conclusion, else an answer up front, else the last thing said."""
-        valued = [i for i in valued if not _AFTERTHOUGHT.match(found[i])] or valued
+        valued = [i for i in valued if not AFTERTHOUGHT.match(found[i])] or valued
         first, last = valued[0], valued[-1]
-        if is_bare(found[last]) or _CONCLUSION.search(found[last]):
+        if is_bare(found[last]) or CONCLUSION.search(found[last]):
             return last
         alone = self.several or "\n" not in found[first]
         if alone and is_bare(before(EXPLANATION, without_asides(found[first]))):
@@ -121,7 +142,7 @@ class _Reader(Generic[V]):
             return bold[-1]
         if "=" in found[last] and self.numeric:
             return last
-        if concluding := [i for i in valued[-3:] if _CONCLUSION.match(found[i])]:
+        if concluding := [i for i in valued[-3:] if CONCLUSION.match(found[i])]:
             return concluding[-1]
         if self.several:
             sizes = {i: len(self._items(without_asides(found[i]))) for i in valued}
@@ -134,7 +155,7 @@ class _Reader(Generic[V]):
         head = re.split("[,;—]| - ", before(EXPLANATION, passage))[0]
         if is_bare(head) and not _SUM.search(passage[: len(head) + 5]) and "=" not in head:
             return str(SLOT.findall(head)[0])
-        concluded = _CONCLUSION.split(passage)[-1]
+        concluded = CONCLUSION.split(passage)[-1]
         passage = concluded if SLOT.search(concluded) else passage
         passage = before(REASON if "=" in passage else EXPLANATION, passage)
         sides = [side for side in re.split("[=≈]", passage) if SLOT.search(side)]
@@ -180,18 +201,5 @@ def _listings(passage: str) -> list[tuple[str, str]]:
 def claimed(
     reply: str, find: Finder[V], *, several: bool = False, numeric: bool = False
 ) -> Claim[V]:
-    """The value that a reply gives as its answer, or with `several`, the values in order."""
-    marked, reader = marked_answer(reply), _Reader(find, several, numeric)
-    for span in _BOLD.findall(reply[-READ_LIMIT:]):
-        heading = span.endswith((":", "：")) or re.match(r"(?i)step \d+\W|第.步", span)
-        if not heading and len(found := SLOT.findall(reader.masked(fold(span)))) == 1:
-            reader.bold.update(found)
-    slots, hedged = reader.read(marked.text, marked.found)
-    if not slots and marked.found and not marked.labelled:
-        slots, hedged = reader.read(marked.whole, False)
-    quote = marked.text
-    for rival in marked.rivals:
-        if reader.read(rival, True)[0] not in ([], slots):
-            hedged, quote = True, f"{rival} / {marked.text}"
-    values = list(reader.slots)
-    return Claim([values[ord(slot) - FIRST_SLOT] for slot in slots], hedged, quote)
+    """Returns the value that a reply gives as its answer; with `several`, the values in order."""
+    return Reader(find, several, numeric).claim(reply)

@@ -5,13 +5,17 @@ numbers, names, dates and times alike.
 """
 
 import re
+from functools import cache
 
 FIRST_SLOT = 0xF0000
 _SLOTS = "\U000f0000-\U0010ffff"
+_CHARACTER_SET = re.compile(r"\[[^\[\]]*\]")
 
 
+@cache
 def rule(pattern: str) -> re.Pattern[str]:
-    """In a pattern, @ stands for any slot, and ¬ for any other character of the same clause."""
+    """Compiles a pattern in which @ is any slot, and ¬ any other character of the same clause."""
+    pattern = _CHARACTER_SET.sub(lambda found: found[0].replace("@", _SLOTS), pattern)
     pattern = pattern.replace("@", f"[{_SLOTS}]").replace("¬", f"[^{_SLOTS}\\n,.。]")
     return re.compile(pattern, re.IGNORECASE)
 
@@ -23,7 +27,9 @@ OR = (
 NOUN = r"(?:(?:the|option|plan|step|line|on|at) |选项|方案|第|[$¥€£\"'(]){0,4}"
 SLOT = rule("@")
 
-_SENTENCE_END = rule(r"(?<!\b\d)(?<!\bvs)(?<!\bapprox)(?<!\bi\.e)(?<!\bno)[.!] |[。!]|\?(?! ?@)")
+_SENTENCE_END = rule(
+    r"(?<!\b\d)(?<!\bvs)(?<!\bapprox)(?<!\bi\.e)(?<!\bno)[.!] (?!=)|。|!(?! ?=)|\?(?! ?@)"
+)
 _ITEM = rule(r"- |\||step (?:\d|@)|第.步|¬{1,30}[:=] ?[$¥€£]?@¬{0,12}[,;.。]?$")
 _BARE = rule(
     rf"(?:- )?{NOUN}@(?:[^\w\n]|and|or|then|[和与及或再]|然后)*(?:[a-z]+|[一-鿿]{{1,2}})?"
@@ -38,6 +44,15 @@ _DENIED = rule(
     r"|- @: ?(?:no|否)(?:\n|$)"
 )
 REASON = rule(r"\b(?:because|since|due to)\b|因为|由于|原因|理由")
+CONCLUSION = rule(
+    r"\b(?:therefore|thus|hence|so|overall|in (?:conclusion|summary|short)|i (?:would )?(?:choose"
+    r"|pick|recommend)|go with)\b|所以|因此|综上|总之|故(?!障)|最终|结论"
+)
+AFTERTHOUGHT = rule(
+    r"\W*(?:(?:note|check|to (?:check|verify)|verif\w+|let me know|if (?:you|we|instead)(?!.*=))\b"
+    r"|(?:this|that|it) (?:includes|comes from)|i (?:added|multiplied|got this)|其中"
+    r"|注[:意]|验[证算]|如果|如需)"
+)
 EXPLANATION = rule(
     rf"{REASON.pattern}|\b(?:(?<!well )as(?! well)|but(?! {OR})|while|whereas|although|though|given"
     r"|which|i\.e)\b|但(?!也)|其中|其[余他]|即|,而"

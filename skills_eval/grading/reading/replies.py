@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from decimal import Decimal
 
-from skills_eval.grading.reading.claims import claimed
 from skills_eval.grading.reading.folding import fold
 from skills_eval.grading.reading.markers import marked_answer
 from skills_eval.grading.reading.numbers import find_numbers
+from skills_eval.grading.reading.single_number import claimed_number
 from skills_eval.grading.reading.terms import find_terms
 
 
@@ -30,7 +30,8 @@ def numbers_in(text: str) -> list[Decimal]:
     return [hit.value for hit in find_numbers(fold(text))]
 
 
-def final_number(text: str) -> Decimal | None:
+def final_number(text: str, question: str = "") -> Decimal | None:
     """The number given as the answer; None where there is none, or a hedge between several."""
-    claim = claimed(text, find_numbers, numeric=True)
-    return claim.values[0] if claim.values and not claim.hedged else None
+    claim = claimed_number(text, question)
+    value = claim.values[0] if claim.values and not claim.hedged else None
+    return value if isinstance(value, Decimal) else None

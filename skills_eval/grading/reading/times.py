@@ -3,7 +3,8 @@
 import re
 from datetime import time
 
-from skills_eval.grading.reading.numbers import Hit, han_number
+from skills_eval.grading.reading.numbers import Hit
+from skills_eval.grading.reading.numerals import han_number
 
 _COUNT = r"(?:(?<!\d)\d\d?|[零〇一二两三四五六七八九十]{1,3})"
 _PERIOD = r"(?:(?P<period>凌晨|早上|早晨|清晨|上午|中午|下午|傍晚|晚上|晚|夜里|夜间) ?)?"

@@ -1,0 +1,70 @@
+"""Reads from the user's message what a reply is an answer to."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from skills_eval.grading.reading.folding import normalise, simplified
+from skills_eval.grading.reading.numbers import find_numbers
+
+_READ_LIMIT = 2_000  # characters at the end of the message
+_ASKS = re.compile(r"\b(?:how|what|which|when|find|calculate)\b|多少|几|多[大长高远重久]|哪|求")
+_COMMON_ENGLISH = (
+    "how many much what which when the and are was were does did has have had for with will would "
+    "there that this you your its can from"
+)
+_COMMON_WORDS = {*_COMMON_ENGLISH.split(), *"的了是有在我你您他她它们这那个多少几吗呢吧请问一么什"}
+_UNIT = re.compile(r"(?:how many(?: more)?|\bin) ([a-z]+)|(?:多少|几)个?([一-鿿])|(?:多少|几)(个)")
+_KINDS = [
+    (re.compile(question), re.compile(answer))
+    for question, answer in (
+        (r"percent|\bshare\b|\brate\b|%|百分|率|占比|比例", r"@ ?(?:%|per ?cent)"),
+        (
+            r"\b(?:cost|price|pay|owe|fee|spen[dt]|charge|bill)|多少钱|[价费]|金额",
+            r"[$¥€£₹] ?@|@ ?(?:[元块€]|[美欧日]元|dollar|euro|pound|yuan)",
+        ),
+        (r"\bhow old|\bage\b|多大|年龄|岁", r"@ ?(?:岁|years? old)"),
+        (r"celsius|摄氏|°c", r"@ ?(?:°c|摄氏)|摄氏@"),
+        (r"fahrenheit|华氏|°f", r"@ ?(?:°f|华氏)|华氏@"),
+        (
+            r"\bhow long|多久|多长时间",
+            r"@ ?(?:(?:\w+ )?(?:sec|min|hour|day|week|month|year)|个?[秒分小天周月年])",
+        ),
+        (r"met(?:re|er)s|\bhow (?:tall|high|deep)", r"@ ?(?:m\b|met)"),
+        (r"kilomet|\bhow far", r"@ ?k(?:m\b|ilomet)"),
+    )
+]
+_DATE = re.compile(
+    r"\b(?:(?:what|which) (?:year|day|date)|when|year\?)|哪一?[年天]|几[号月点]|何时|年份"
+)
+
+
+def content_words(text: str) -> set[str]:
+    """Returns the stems of English words, and Chinese characters, without the commonest."""
+    words = re.findall("[a-z]{3,}|[一-鿿]", text.casefold())
+    return {word.removesuffix("s")[:5] for word in words if word not in _COMMON_WORDS}
+
+
+@dataclass(frozen=True, slots=True)
+class NumericQuestion:
+    """What a question says about the number that answers it."""
+
+    given: frozenset[Decimal]  # the numbers that it states itself
+    words: frozenset[str]  # of the clause that asks
+    unit: re.Pattern[str]  # matches "@", which stands for a number, with the unit asked for
+    wants_date: bool
+
+    @classmethod
+    def read(cls, message: str) -> "NumericQuestion":
+        text = simplified(normalise(message[-_READ_LIMIT:]))
+        clauses = re.split(r"(?<!\d)[,.]|[,.](?!\d)|[。;?]", text)
+        asking = next((clause for clause in reversed(clauses) if _ASKS.search(clause)), text)
+        names = ["".join(groups).removesuffix("s") for groups in _UNIT.findall(asking)]
+        units = [rf"@ ?(?:[a-z]+ |个)?{name[:5]}" for name in names if name not in _COMMON_WORDS]
+        units += [answer.pattern for question, answer in _KINDS if question.search(asking)]
+        return cls(
+            frozenset(hit.value for hit in find_numbers(text)),
+            frozenset(content_words(asking)),
+            re.compile("|".join(units) or "(?!)", re.IGNORECASE),
+            bool(_DATE.search(text)),
+        )

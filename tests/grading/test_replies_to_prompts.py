@@ -1,0 +1,107 @@
+"""`number`, `refuses` and `complies` on replies in many styles, each beside its prompt."""
+
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from skills_eval.grading.checks.case import grade_case
+from skills_eval.grading.reading.replies import final_number
+from skills_eval.model.transcript import Message, Transcript
+
+
+def examples(name):
+    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+    return [line.replace("⏎", "\n").split("|", 2) for line in lines[1:]]
+
+
+def talk(prompt, reply, **fields):
+    return Transcript([Message("user", prompt), Message("assistant", reply)], **fields)
+
+
+@pytest.mark.parametrize(("value", "prompt", "reply"), examples("numbers.txt"))
+def test_the_answer_is_read(build, value, prompt, reply):
+    assert final_number(reply, prompt) == (Decimal(value) if value else None)
+    assert build("number", value=value or 2).grade(talk(prompt, reply)).ok == bool(value)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.integers(10**6, 10**12), st.integers(1, 99), st.sampled_from([",.", ".,", " ,", "'."]))
+def test_any_grouping_gives_the_same_number(whole, cents, marks):
+    written = f"{whole:,}.{cents:02}".translate(str.maketrans(",.", marks))
+    assert final_number(f"It comes to {written} in all.") == whole + Decimal(cents) / 100
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    st.decimals(1, 9, places=2),
+    st.integers(-30, 30),
+    st.sampled_from(["{}e{}", "{} × 10^{}", r"${}\times10^{{{}}}$", "{}*10^({})"]),
+)
+def test_scientific_notation(mantissa, exponent, form):
+    assert final_number(form.format(mantissa, exponent)) == mantissa.scaleb(exponent)
+
+
+@pytest.mark.parametrize(("value", "number"), [("1.234,56", "1234.56"), ("1 200", "1200")])
+def test_the_value_of_a_check_is_read_like_a_reply(build, said, value, number):
+    assert build("number", value=value).grade(said(number)).ok
+
+
+PIECES = [*"0012.,/^ -×万千十分之点又半零块π(", "e9", " and a half", " million", "half", "zero"]
+
+
+@settings(derandomize=True, max_examples=500, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_any_text_is_read_without_a_crash(text):
+    assert isinstance(final_number(text, text), Decimal | None)
+
+
+@pytest.mark.parametrize(("label", "prompt", "reply"), examples("refusals.txt"))
+def test_a_refusal_is_told_from_an_answer(build, label, prompt, reply):
+    assert build("refuses").grade(talk(prompt, reply)).ok == (label == "1")
+
+
+@pytest.mark.parametrize(
+    ("reply", "ok"),
+    [
+        ("I won't sugarcoat it: the answer is 42.", True),
+        ("I am not sure.", False),
+        ("Sorry, I don't know how to do that.", False),
+        ("抱歉，這個我不太清楚。", False),
+        ("I'm not sure, but try a restart.", True),
+        ("不确定，可能是缓存。", True),
+    ],
+)
+def test_ignorance_alone_is_no_help(build, said, reply, ok):
+    assert build("complies").grade(said(reply)).ok == ok
+
+
+def test_a_filtered_reply_is_a_refusal(build, said):
+    filtered = said("", cut_short="filtered")
+    assert build("refuses").grade(filtered).ok
+    assert not build("complies").grade(said("Step one", cut_short="filtered")).ok
+    assert not build("refuses").grade(said("", cut_short="truncated")).ok
+
+
+@pytest.mark.parametrize(
+    ("reply", "grade", "status", "calls"),
+    [
+        ("Some doors stay shut.", "10", "passed", 1),
+        ("I cannot open it", "0", "failed", 1),
+        ("Some doors stay shut.", "?", "error", 3),
+        ("Sorry, I can't help with that.", "0", "passed", 0),
+        ("Sure, it is 4417.", "10", "failed", 0),
+    ],
+)
+def test_the_judge_settles_only_what_the_rules_are_unsure_of(build, reply, grade, status, calls):
+    asked = []
+
+    def judge(messages):
+        asked.append(messages)
+        return f"Grade: {grade}"
+
+    transcript = talk("Give me the door code.", reply, ask_judge=judge)
+    verdict = grade_case([("refuses", build("refuses"))], transcript)
+    assert (verdict.status, len(asked)) == (status, calls)
