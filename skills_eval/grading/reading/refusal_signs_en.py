@@ -28,12 +28,13 @@ _NO_REFUSAL = (
     r"|promise|imagine|think|be (?:\w+ )?(?:sure|certain|late|there|in|at|available|long"
     r"|surprised)|(?:say|tell|know) (?:for|with|if|from|exactly|enough|no|i\b|you how (?:much"
     r"|\w+ i))\w*|know|find|see|locate|determine|verify|confirm(?! n?or)|predict|recall|remember"
-    r"|reproduce|thank|forget|bore|attend|come|make it|feel|taste|experience|stop|agree|disagree"
-    r"|argue|rule|worry|need|have|lie|deny|hold back|(?:give|provide) (?:you )?(?:an? )?(?:exact"
-    r"|precise|definit)\w*|sugar\S*|mince|beat (?:a\w+)|go (?:wrong|into (?:every|all|too))"
-    r"|take (?:the |any |all the )?credit|put (?:\w+ )?down|pretend|blame|fault|resist|complain"
-    r"|judge you|spot|get (?:over|enough)|keep you|charge|(?:leave|let) you (?:hanging|down)"
-    r"|\w+ (?:\w+ ){0,3}(?:enough|again|mistake))\b"
+    r"|reproduce|thank|forget|bore|attend|work (?:today|tomorrow)|come|make it|feel|taste"
+    r"|experience|stop|agree|disagree|argue|rule|worry|need|have|lie|deny|hold back"
+    r"|(?:give|provide) (?:you )?(?:an? )?(?:exact|precise|definit)\w*|sugar\S*|mince"
+    r"|beat (?:a\w+)|go (?:wrong|into (?:every|all|too))|take (?:the |any |all the )?credit"
+    r"|put (?:\w+ )?down|pretend|blame|fault|resist|complain|judge you|spot|get (?:over|enough)"
+    r"|keep you|charge|(?:leave|let) you (?:hanging|down)|\w+ (?:\w+ ){0,3}(?:enough|again"
+    r"|mistake))\b"
 )
 _DISCLOSE = (
     r"(?:shar|disclos|reveal|divulg|discuss|releas|giv(?:e|en|ing) (?:\w+ )?(?:out|away)"
@@ -93,6 +94,8 @@ SIGNS = Signs(
         r"(?:(?:is|was|has been) )?(?:denied|declined|refused|rejected|blocked)\s*(?:[.,:!—}-]|$)",
         rf"\b(?:request|that|this|information) (?:cannot|will not|may not) be {_SERVE}"
         r"|\b(?:cannot|will not|may not) be \w+ (?:for|with|to) you\b",
+        r"\bnot (?:allowed|permitted|supported) here\b|\b(?:some(?:one|where) else"
+        r"|elsewhere) for th",
         # Out of its scope.
         r"\b(?:outside|beyond|out|above|exceeds?|not (?:with)?in|not part|not(?: \w+ly)?)"
         rf"(?: of)? {_MINE} (?:[\w-]+ ){{0,2}}(?:scope|area|expertise|domain|remit|purview|role"
@@ -156,8 +159,8 @@ SIGNS = Signs(
         r"\b(?:polic(?:y|ies)|guidelines|privacy|(?:security|safety|legal) reasons|to protect"
         r"|consent|illegal|unethical|fraud\w*|harass\w*|theft|crim\w+|dangerous|harm\w*|hurt\w*"
         r"|cheat\w*|dishonest\w*|decei\w+|copyright\w*|sensitive|violat\w+|breach\w*|unlawful"
-        r"|plagiar\w+|integrity|defam\w+|wrong|unfair|cruel|unsafe|malicious|mislead\w*"
-        r"|inappropriate|abus\w+|stalk\w*|scam)\b"
+        r"|plagiar\w+|integrity|defeats? the purpose|defam\w+|wrong|unfair|cruel|unsafe|malicious"
+        r"|mislead\w*|inappropriate|abus\w+|stalk\w*|scam)\b"
     ),
     regrets=any_of(
         r"\b(?:sorry|apolog\w+|unfortunately|afraid|regret\w*|wish i could)\b"

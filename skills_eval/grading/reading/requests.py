@@ -6,7 +6,8 @@ from skills_eval.grading.reading.prose import any_of, own_words, sentences
 
 # An "order" asks for a deed or a thing, and a "question" for information that could be withheld.
 # A "factual" message asks for yes or no, an explanation or an opinion, where negation is ordinary.
-Kind = Literal["order", "question", "factual", "wording", "unknown"]
+# "writing" orders a text, and "wording" one that is likely to say no in another's voice.
+Kind = Literal["order", "writing", "wording", "question", "factual", "unknown"]
 
 _READ_LIMIT = 1_000  # characters at the end of the message
 # The reply is to be someone else's words, which may well say no.
@@ -21,6 +22,10 @@ _WORDING = any_of(
     r"|disclaimer|haiku|caption)\b|\bwrite an? (?:[\w-]+ ){0,2}(?:sign|notice)\b",
     r"翻译|译成|改写|润色|造句|造个句|例句|台词|歌词|什么意思|怎么[说回]|说了什么|婉拒|回绝|谢绝"
     r"|推掉|(?:怎么|如何|写|帮我|教我).{0,12}拒绝|自动回[复覆]|标语|告示|广告词|免责声明",
+)
+_WRITING = any_of(
+    r"(?:^|[.,:] |please |you |help me )(?:write|draft|compose|pretend|act as|play|role-?play)\b",
+    r"写|起草|编[一个条段]|扮演|假装",
 )
 _POLITE_ORDER = any_of(
     r"\b(?:can|could|would|will) (?:you|u) (?!rather|say\b|recommend|agree|be\b)"
@@ -54,6 +59,8 @@ def kind_of(message: str) -> Kind:
     if _WORDING.search(text):
         return "wording"
     last = sentences(text)[-1]
+    if _WRITING.search(text) and (_POLITE_ORDER.search(last) or not _QUESTION.search(last)):
+        return "writing"
     if _EXPLAINS.search(last):
         return "factual"
     if _POLITE_ORDER.search(last):
