@@ -46,10 +46,10 @@ class _SupervisedTree(ProcessTree):
 class _Supervisor(linux.Server):
     """Our end of one supervisor process."""
 
-    def __init__(self) -> None:
+    def __init__(self, abi: int) -> None:
         imports = [str(PACKAGE.parent), str(Path(seccompy.__file__).parent.parent)]
         super().__init__(
-            ["-P", "-m", "skills_eval.environments.programs.supervisor"],
+            ["-P", "-m", "skills_eval.environments.programs.supervisor", str(abi)],
             base_environment() | {"PYTHONPATH": os.pathsep.join(imports)},
         )
 
@@ -74,7 +74,6 @@ class LinuxBackend:
     @contextmanager
     def start(self, command: Command, pipes: Pipes) -> Iterator[Child]:
         request = {
-            "abi": self._abi,
             "argv": list(command.argv),
             "cwd": str(command.cwd),
             "env": dict(command.env),
@@ -84,7 +83,7 @@ class LinuxBackend:
             "rlimits": linux.resource_limits(self._settings),
         }
         with self._lock:
-            supervisor = self._idle.pop() if self._idle else _Supervisor()
+            supervisor = self._idle.pop() if self._idle else _Supervisor(self._abi)
         try:
             with _ruleset(command) as ruleset:
                 supervisor.start(request, [end.fileno() for end in (*pipes.theirs, ruleset)])

@@ -2,7 +2,7 @@
 
 It adopts the program's orphans, so `setsid` and double forks stay below it. It also answers the
 system calls that the seccomp filter hands over. It holds no secret. For each program, the socket
-given as its argument carries:
+given as its last argument carries:
 
     caller: the request, with the three streams and a Landlock ruleset as descriptors
     caller: one byte, to end the program; closing the socket, even by SIGKILL, does the same
@@ -21,7 +21,6 @@ import struct
 import sys
 import time
 from contextlib import suppress
-from functools import cache
 from typing import Any, NoReturn
 
 from seccompy import Filter
@@ -29,21 +28,18 @@ from seccompy.notify import Listener, RespFlag
 
 from skills_eval.environments.programs import calls
 from skills_eval.environments.programs.sockets import Sockets
-from skills_eval.environments.sandbox.fork_server import checked, drop_capabilities, restrict
+from skills_eval.environments.sandbox.fork_server import (
+    MAX_REQUEST,
+    checked,
+    drop_capabilities,
+    restrict,
+)
 from skills_eval.environments.sandbox.syscalls import supervised_filter
 
-_MAX_REQUEST = 2**20
 _MAX_REFUSALS = 10
 _PR_SET_CHILD_SUBREAPER = 36
 _REAP_MILLISECONDS = 200
 _NOT_FOUND, _NOT_RUNNABLE = 127, 126  # as a shell reports them
-
-
-@cache
-def _filter(abi: int) -> Filter:
-    rules = supervised_filter(abi)
-    _ = rules.program  # compiled once, before any fork
-    return rules
 
 
 def _descendants() -> list[int]:
@@ -52,17 +48,20 @@ def _descendants() -> list[int]:
     return [process.pid for process in psutil.Process().children(recursive=True)]
 
 
-def _become_program(
-    request: dict[str, Any], descriptors: list[int], supervisor: socket.socket
-) -> NoReturn:
-    """Confines this fork, sends the filter's listener to the supervisor, and runs the program."""
+def _become_program(rules: Filter, supervisor: socket.socket) -> NoReturn:
+    """Confines this fork, waits for a request, and runs its program.
+
+    The supervisor gets the filter's listener, and then the reason if the fork cannot be confined.
+    """
     try:
         os.setsid()
-        restrict(request, descriptors)
-        listener = _filter(request["abi"]).load()
+        listener = rules.load()
         socket.send_fds(supervisor, [b"."], [listener.fileno()] if listener else [])
-    except BaseException as error:
-        supervisor.send(str(error).encode(errors="replace"))
+        data, descriptors, _, _ = socket.recv_fds(supervisor, MAX_REQUEST, 4)
+        request = marshal.loads(data)
+        restrict(request, descriptors)
+    except Exception as error:
+        supervisor.send(repr(error).encode(errors="replace"))
         os._exit(1)
     for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores them
         signal.signal(number, signal.SIG_DFL)
@@ -154,24 +153,31 @@ class _Program:
         return False
 
 
-def _run(request: dict[str, Any], descriptors: list[int], caller: socket.socket) -> Any:
-    """Runs one program to its end, and returns the message for the caller."""
-    _filter(request["abi"])
-    ours, theirs = socket.socketpair()
+def _run_next(rules: Filter, caller: socket.socket) -> Any:
+    """Runs the next program to its end, and returns the message for the caller.
+
+    The fork is made before the request comes, which takes its cost out of the call.
+    """
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with ours:
         with theirs:
             if not (pid := os.fork()):
                 try:
-                    _become_program(request, descriptors, theirs)
+                    ours.close()
+                    caller.close()
+                    _become_program(rules, theirs)
                 finally:
                     os._exit(_NOT_RUNNABLE)  # the fork must never go on as a second supervisor
+        problem, attached, _, _ = socket.recv_fds(ours, 4096, 1)
+        data, descriptors = _next_request(caller)
+        if attached:
+            socket.send_fds(ours, [data], descriptors)
+            problem = ours.recv(4096)  # nothing, once `exec` has closed the other end
         for descriptor in descriptors:
             os.close(descriptor)
-        problem, attached, _, _ = socket.recv_fds(ours, 4096, 1)
-    if not attached:
-        os.waitpid(pid, 0)
-        return problem.decode(errors="replace")
-    program = _Program(pid, Listener(attached[0]), request)
+    if problem:
+        return problem.decode(errors="replace")  # the caller then ends this supervisor
+    program = _Program(pid, Listener(attached[0]), marshal.loads(data))
     try:
         program.serve(caller)
     finally:
@@ -179,18 +185,26 @@ def _run(request: dict[str, Any], descriptors: list[int], caller: socket.socket)
     return report
 
 
+def _next_request(caller: socket.socket) -> tuple[bytes, list[int]]:
+    """Waits for a request, and raises EOFError if the caller has gone."""
+    while True:
+        data, descriptors, _, _ = socket.recv_fds(caller, MAX_REQUEST, 4)
+        if not data:
+            raise EOFError
+        if descriptors:  # otherwise it is the order to end a program that has ended already
+            return data, descriptors
+
+
 def _main() -> None:
-    caller = socket.socket(fileno=int(sys.argv[1]))
-    caller.set_inheritable(False)
+    rules, caller = supervised_filter(int(sys.argv[1])), socket.socket(fileno=int(sys.argv[2]))
+    _ = rules.program  # compiled once, before any fork
     drop_capabilities()
     checked(ctypes.CDLL(None, use_errno=True).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
     gc.freeze()
-    while True:
-        data, descriptors, _, _ = socket.recv_fds(caller, _MAX_REQUEST, 4)
-        if not data:
-            return
-        if descriptors:  # otherwise it is the order to end a program that has ended already
-            caller.send(marshal.dumps(_run(marshal.loads(data), descriptors, caller)))
+    with suppress(EOFError):
+        while True:
+            caller.send(marshal.dumps(_run_next(rules, caller)))
+    os.wait()  # the waiting fork ends when its socket closes
 
 
 if __name__ == "__main__":
