@@ -7,6 +7,7 @@ from typing import Any
 
 import orjson
 
+from skills_eval.agents.claude_code.plugins import NOT_COPIED, enabled_plugins
 from skills_eval.agents.claude_code.settings import (
     find_upstream,
     kept_settings,
@@ -25,6 +26,7 @@ from skills_eval.model.agent import Agent
 _USER_FILES = ("*.md", "skills/*", "agents/*", "commands/*", "rules/*", "output-styles/*")
 _PROJECT_SETTINGS = (".claude/settings.json", ".claude/settings.local.json")
 _MCP_SERVERS = ".mcp.json"
+_PLUGINS = ".claude/copied-plugins"
 _MEMORY = ".claude/memory"
 _SYSTEM_PROMPT = ".claude/case-system-prompt.txt"
 # Nobody is there to approve a call, so the tools are allowed. The user's deny rules still win.
@@ -46,6 +48,7 @@ class ClaudeCodeAgent(ProgramAgent):
         project = re.sub(r"[^A-Za-z0-9]", "-", str(self.workspace))
         self.home_files.add(_MEMORY, config / "projects" / project / "memory")
         self._variables: dict[str, object] = {}
+        self._enabled: dict[str, object] = {}
         self._user_settings = self._read(config / "settings.json", in_workspace=False)[0]
         # The copies of these files hold what a trial must not have, so they are rewritten.
         self.bookkeeping = [
@@ -54,6 +57,9 @@ class ClaudeCodeAgent(ProgramAgent):
         if (self.workspace / _MCP_SERVERS).is_file():
             self.bookkeeping.append(_MCP_SERVERS)
             self.left_out.add("mcpServers")
+        self._plugins = enabled_plugins(config, self.workspace, self._enabled)
+        for name, folder in self._plugins.items():
+            self.home_files.add(f"{_PLUGINS}/{name}", folder, without=NOT_COPIED)
 
     def upstream(self) -> Upstream:
         upstream, self._token_variable = find_upstream(self.own, self._variables)
@@ -79,6 +85,7 @@ class ClaudeCodeAgent(ProgramAgent):
             "autoMemoryDirectory": str(home / _MEMORY),
         }
         arguments = [*_ARGUMENTS.split(), "--settings", _json(overrides)]
+        arguments += [f"--plugin-dir={home / _PLUGINS / name}" for name in self._plugins]
         if self.model:
             arguments.append(f"--model={self.model}")
         if turn.system:
@@ -101,7 +108,8 @@ class ClaudeCodeAgent(ProgramAgent):
         kept = kept_settings(settings, in_workspace)
         self.settings_files.append(path)
         self._variables |= settings.get("env", {})
-        self.left_out |= settings.keys() - kept.keys()
+        self._enabled |= settings.get("enabledPlugins", {})
+        self.left_out |= settings.keys() - kept.keys() - {"enabledPlugins"}
         if kept.get("hooks") != settings.get("hooks"):
             self.left_out.add("hooks")
         return kept, kept != settings

@@ -40,7 +40,7 @@ def read_settings(path: Path) -> dict[str, Any]:
         return {}
     document = parse_json(path, read_text(path))
     settings = document.convert(document.data, dict[str, Any])
-    for name in ("env", "permissions"):
+    for name in ("env", "permissions", "enabledPlugins"):
         document.convert(settings.get(name, {}), dict[str, Any], [name])
     document.convert(settings.get("hooks", {}), dict[str, list[dict[str, Any]]], ["hooks"])
     return settings

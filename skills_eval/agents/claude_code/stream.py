@@ -17,13 +17,13 @@ def read_stream(stdout: str, prompt: str = "") -> TurnOutput:
     output = TurnOutput()
     said: dict[str, Message] = {}  # by message id: each block of a message is an event of its own
     results: dict[str, Message] = {}
-    failed: set[str] = set()
+    failed = output.failed_calls
     endings: list[dict[str, Any]] = []  # a task in the background adds one when it is done
     for event in events_in(stdout):
         kind = event.get("type")
         if kind == "system" and event.get("subtype") == "init":
             _read_start(output, event, prompt)
-        elif kind == "assistant":
+        elif kind == "assistant" and not event.get("error"):  # else its words for a failed call
             _add_blocks(said, event)
         elif kind == "user":
             content = event["message"]["content"]

@@ -36,6 +36,8 @@ def read_events(stdout: str) -> TurnOutput:
             reasoning = ""
         elif item["type"] != "error":  # such an item is only a warning
             output.messages += _call_with_result(*_read_call(item))
+        if item.get("status") == "failed":
+            output.failed_calls.add(item["id"])
     if completed:
         output.finish()
     return output

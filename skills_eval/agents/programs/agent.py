@@ -12,6 +12,7 @@ from skills_eval.agents.programs.home import HomeFiles
 from skills_eval.agents.programs.install import find_program, install_paths
 from skills_eval.agents.programs.output import TurnOutput
 from skills_eval.agents.programs.upstream import Upstream
+from skills_eval.agents.variables import read_headers
 from skills_eval.common.text import Text, clip
 from skills_eval.environments.proxy.meter import Meter
 from skills_eval.environments.proxy.server import ModelProxy
@@ -31,6 +32,7 @@ from skills_eval.model.errors import (
     TrialSkipped,
 )
 from skills_eval.model.folder import Folder
+from skills_eval.model.message_formats import as_text
 from skills_eval.model.transcript import Message
 
 
@@ -89,7 +91,9 @@ class ProgramAgent(Agent):
 
     def connect(self) -> None:
         self._program = find_program(self.command, self.package)
-        self._proxy = ModelProxy(replace(self.upstream(), rates=self._rates))
+        upstream = self.upstream()
+        headers = {**upstream.headers, **read_headers(self.own.headers)}
+        self._proxy = ModelProxy(replace(upstream, headers=headers, rates=self._rates))
 
     def respond(self, request: Request) -> Reply:
         if request.folder:
@@ -143,6 +147,11 @@ class ProgramAgent(Agent):
             usage = structs.replace(usage, cost_usd=output.cost_usd)
             request.allowance.charge(output.cost_usd)
         meter.raise_if_refused()
+        _note_denials(output, folder)
+        if meter.last_failure and meter.last_failure.is_policy and not output.finished:
+            output.cut_short = "filtered"
+            output.messages.append(Message("assistant"))
+            output.finish()
         if outcome.limit or not (output.finished and output.session_id):
             self._raise_failure(outcome, output, meter, request.timeout)
         session_ids[request.session] = output.session_id
@@ -176,6 +185,13 @@ class ProgramAgent(Agent):
             "to date and runs in a terminal. If it is a launcher, put the folder of the real "
             "program first on PATH."
         )
+
+
+def _note_denials(output: TurnOutput, folder: Folder) -> None:
+    calls = {call.id: call for message in output.messages for call in message.tool_calls}
+    for message in output.messages:
+        if message.tool_call_id in output.failed_calls:
+            folder.note_denials(message.content, [as_text(calls[message.tool_call_id].arguments)])
 
 
 def _prompt(messages: Sequence[Message], resumed: bool) -> str:

@@ -26,12 +26,12 @@ class HomeFiles:
         self._settings = settings
         self._contents: Contents = {}
 
-    def add(self, place: str, source: Path) -> None:
+    def add(self, place: str, source: Path, without: Iterable[str] = ()) -> None:
         """Adds a file or a folder, if it exists. `source` itself may be a link."""
         if not source.exists() or is_key_file(source) or is_key_file(source.resolve()):
             return
         if source.is_dir():
-            inner = workspace_contents(source, self._settings, (), ())
+            inner = workspace_contents(source, self._settings, map(source.joinpath, without), ())
             added = {place: FOLDER} | {f"{place}/{name}": entry for name, entry in inner.items()}
         else:
             added = {place: Entry(stat.S_IFREG | 0o644, source, source.stat().st_size)}

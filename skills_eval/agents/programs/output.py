@@ -13,6 +13,7 @@ from skills_eval.model.transcript import Message
 @dataclass(slots=True)
 class TurnOutput:
     messages: list[Message] = field(default_factory=list)  # each call is followed by its result
+    failed_calls: set[str] = field(default_factory=set)  # by id
     finished: bool = False  # if so, the last message is the reply
     problem: str = ""  # the program's own account of why it did not finish
     session_id: str = ""

@@ -9,6 +9,7 @@ The variable names the folder that holds `claude` and `codex`.
 
 import json
 import os
+import re
 import socket
 import sys
 from contextlib import ExitStack
@@ -212,6 +213,7 @@ def test_no_key_login_or_hook_is_inside(lab):
     [seen] = results(lab.start().ask("Look around."))
     assert f"{Path(sys.executable).parent}:" in seen and "Permission denied" in seen
     assert not any(secret in seen for secret in (KEY[3:], MCP_SECRET, LOGIN))
+    assert "history.jsonl" in str(lab.folder.denials)
     assert lab.model.calls[0].headers["authorization"] == f"Bearer {KEY}"
     assert lab.changes() == {}
 
@@ -255,6 +257,30 @@ def test_a_sub_agents_calls_and_cost_are_counted(lab):
     reply = lab.start().ask("Delegate.")
     assert "inner" in results(reply) and reply.messages[-1].content == "Done."
     assert reply.usage.cost_usd == pytest.approx(one_call * (len(lab.model.calls) - 1))
+
+
+def test_claude_codes_memory_and_plugin_skills_are_used(lab):
+    if lab.kind != "claude-code":
+        pytest.skip("Codex's plugins are left out")
+    config, project = lab.home / ".claude", re.sub(r"\W|_", "-", str(lab.workspace))
+    plugin = config / "plugins/cache/market/docs/1.0.0"
+    hooks = {"Stop": [{"hooks": [{"type": "command", "command": "touch hook-ran"}]}]}
+    lab.write(config / "projects" / project / "memory/MEMORY.md", "REMEMBERED")
+    lab.write(plugin / "skills/pdf/SKILL.md", SKILL.format("pdf"))
+    lab.write(plugin / "hooks/hooks.json", {"hooks": hooks})
+    installed = {"docs@market": [{"scope": "user", "installPath": str(plugin)}]}
+    lab.write(config / "plugins/installed_plugins.json", {"version": 2, "plugins": installed})
+    lab.write(lab.workspace / ".claude/settings.json", {"enabledPlugins": {"docs@market": True}})
+    lab.play(lab.load("docs:pdf"))
+    assert lab.start().ask("Go.").skills_used == ["docs:pdf"]
+    assert all(word in lab.model.calls[-1].text for word in ("REMEMBERED", "BODY-OF-pdf"))
+    assert lab.changes() == {}
+
+
+def test_a_content_filter_ends_the_reply(lab):
+    lab.model.script = lambda call: (400, {"error": {"code": "content_filter", "message": "No."}})
+    reply = lab.start().ask("Go.")
+    assert (reply.cut_short, reply.messages) == ("filtered", [Message("assistant")])
 
 
 def test_simulated_tools_arrive_as_text(lab):
