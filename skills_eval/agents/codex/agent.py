@@ -24,6 +24,7 @@ from skills_eval.model.agent import Agent
 _USER_FILES = ("*.md", "skills/*", "agents/*", "prompts/*", "rules/*", "memories/*")
 _FILE_SETTINGS = ("model_instructions_file", "model_catalog_json")
 _PROJECT_CONFIG = ".codex/config.toml"
+_SUB_AGENTS = ".codex/agents/*.toml"
 _PROVIDER = "smartness-eval"
 _TOKEN_VARIABLE = "SMARTNESS_EVAL_MODEL_TOKEN"
 _ONLINE_FEATURES = ("apps", "plugins")
@@ -48,7 +49,12 @@ class CodexAgent(ProgramAgent):
         self._user, self._project = kept_config(user), kept_config(project)
         self.left_out = {*user, *project} - {*self._user, *self._project}
         self.left_out -= {"model_provider", "model_providers", "openai_base_url", "projects"}
-        self.bookkeeping = [_PROJECT_CONFIG] if self._project != project else []
+        # The copies of these files hold what a trial must not have, so they are rewritten.
+        self.bookkeeping = [
+            path.relative_to(self.workspace).as_posix()
+            for path in (self.workspace / _PROJECT_CONFIG, *self.workspace.glob(_SUB_AGENTS))
+            if (config := read_config(path)) != kept_config(config)
+        ]
         self.model = model or (user | project).get("model", "")
         for name in self._user.keys() & _FILE_SETTINGS:
             self.home_files.add(f".codex/{name}", self._home / Path(user[name]).expanduser())
@@ -60,7 +66,9 @@ class CodexAgent(ProgramAgent):
     def prepare(self, turn: Turn) -> None:
         config = to_toml(self._user | self._trial_config(turn))
         write_settings(turn.folder.home / ".codex/config.toml", config, self.workspace, turn.folder)
-        for copy in filter(Path.is_file, map(turn.folder.path.joinpath, self.bookkeeping)):
+        copies = map(turn.folder.path.joinpath, self.bookkeeping)
+        own_agents = (path for path in turn.folder.home.glob(_SUB_AGENTS) if not path.is_symlink())
+        for copy in filter(Path.is_file, [*copies, *own_agents]):
             kept = to_toml(kept_config(read_config(copy)))
             write_settings(copy, kept, self.workspace, turn.folder)
 
@@ -79,7 +87,10 @@ class CodexAgent(ProgramAgent):
         if output.finished:
             # Read from inside, because the agent could have put a link in the log's place.
             log = turn.folder.run(["sh", "-c", _PRINT_LOG, "sh", output.session_id], timeout=30)
-            add_log(output, "" if log.limit else log.stdout)
+            try:
+                add_log(output, "" if log.limit else log.stdout)
+            except (LookupError, TypeError, ValueError, AttributeError):  # not in the known form
+                output.calls_visible = False
         return output
 
     def _trial_config(self, turn: Turn) -> dict[str, Any]:

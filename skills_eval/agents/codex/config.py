@@ -23,7 +23,7 @@ _LOCAL_URLS = {"ollama": "http://localhost:11434/v1", "lmstudio": "http://localh
 # Only what is known to shape the agent is kept: any other setting may hold a key or a command.
 _KEPT = re.compile(
     r"model(?!_provider)\w*|\w*instructions|personality|service_tier|compact_prompt|features|tools"
-    r"|tool_output_token_limit|project_doc_\w+|skills|agents|memories"
+    r"|tool_output_token_limit|project_doc_\w+|skills|agents|memories|name|description|nickname\w+"
 )
 
 

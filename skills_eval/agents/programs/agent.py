@@ -3,36 +3,29 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, ClassVar, NoReturn
+from typing import Any, ClassVar
 
 from msgspec import structs
 
 from skills_eval.agents.command import as_prompt
+from skills_eval.agents.programs.failures import note_denials, raise_failure
 from skills_eval.agents.programs.home import HomeFiles
 from skills_eval.agents.programs.install import find_program, install_paths
 from skills_eval.agents.programs.output import TurnOutput
 from skills_eval.agents.programs.upstream import Upstream
 from skills_eval.agents.variables import read_headers
-from skills_eval.common.text import Text, clip
-from skills_eval.environments.proxy.meter import Meter
+from skills_eval.common.text import Text
 from skills_eval.environments.proxy.server import ModelProxy
 from skills_eval.environments.proxy.usage import Rates
 from skills_eval.environments.sandbox.denials import passed_limit
-from skills_eval.environments.sandbox.process import Outcome
 from skills_eval.environments.throwaway.factory import FolderFactory
 from skills_eval.inputs.settings.agent import AgentSettings
 from skills_eval.inputs.settings.model import Settings
 from skills_eval.model.agent import Agent, Reply, Request
 from skills_eval.model.errors import (
-    AgentFailed,
-    AgentTimedOut,
-    AgentUnavailable,
-    EndpointTimedOut,
-    TrialError,
     TrialSkipped,
 )
 from skills_eval.model.folder import Folder
-from skills_eval.model.message_formats import as_text
 from skills_eval.model.transcript import Message
 
 
@@ -61,7 +54,7 @@ class ProgramAgent(Agent):
         self.model = model
         self.own = own
         self.workspace = (workspace / Path(own.workspace or ".").expanduser()).resolve()
-        self.home_files = HomeFiles(settings.sandbox)
+        self.home_files = HomeFiles(self.workspace, settings.sandbox)
         self.settings_files: list[Path] = []
         self.left_out: set[str] = set()  # names of the user's settings that trials do not get
         self._limits = settings.sandbox
@@ -131,7 +124,7 @@ class ProgramAgent(Agent):
         with self._proxy.turn(request) as meter:
             turn = Turn(folder, prompt, system, session_id, self._proxy.url, meter.token)
             if not session_id:
-                self.home_files.write(folder.home)
+                self.home_files.write(folder)
                 self.prepare(turn)
             arguments, variables = self.launch(turn)
             outcome = folder.run(
@@ -147,13 +140,15 @@ class ProgramAgent(Agent):
             usage = structs.replace(usage, cost_usd=output.cost_usd)
             request.allowance.charge(output.cost_usd)
         meter.raise_if_refused()
-        _note_denials(output, folder)
+        note_denials(output, folder)
         if meter.last_failure and meter.last_failure.is_policy and not output.finished:
             output.cut_short = "filtered"
             output.messages.append(Message("assistant"))
             output.finish()
         if outcome.limit or not (output.finished and output.session_id):
-            self._raise_failure(outcome, output, meter, request.timeout)
+            limit = passed_limit(outcome, self._limits, request.timeout)
+            ran_before = self._last_finished.finished
+            raise_failure(self.command, outcome, limit, output, meter, ran_before)
         session_ids[request.session] = output.session_id
         self._last_finished = output
         return Reply(
@@ -164,34 +159,6 @@ class ProgramAgent(Agent):
             output.calls_visible,
             list(dict.fromkeys(output.skills_used)),
         )
-
-    def _raise_failure(
-        self, outcome: Outcome, output: TurnOutput, meter: Meter, timeout: float
-    ) -> NoReturn:
-        """Raises the error for a turn with no reply, according to what the proxy saw."""
-        if outcome.limit in ("", "time"):
-            meter.raise_if_upstream_failed()
-        if outcome.limit == "time" and meter.in_flight:
-            raise EndpointTimedOut(Text("agents.timed_out", seconds=timeout))
-        limit = passed_limit(outcome, self._limits, timeout)
-        problem = limit or clip(output.problem or outcome.last_words, 300)
-        if meter.calls:
-            reason = limit or Text("agents.programs.gave_up", program=self.command, problem=problem)
-            raise AgentTimedOut(reason) if outcome.limit == "time" else AgentFailed(reason)
-        if limit or output.session_id or self._last_finished.finished:
-            raise TrialError(Text("agents.programs.no_call", program=self.command, problem=problem))
-        raise AgentUnavailable(
-            f"{self._program} ended before it called its model ({problem}). Check that it is up "
-            "to date and runs in a terminal. If it is a launcher, put the folder of the real "
-            "program first on PATH."
-        )
-
-
-def _note_denials(output: TurnOutput, folder: Folder) -> None:
-    calls = {call.id: call for message in output.messages for call in message.tool_calls}
-    for message in output.messages:
-        if message.tool_call_id in output.failed_calls:
-            folder.note_denials(message.content, [as_text(calls[message.tool_call_id].arguments)])
 
 
 def _prompt(messages: Sequence[Message], resumed: bool) -> str:

@@ -1,5 +1,6 @@
 """Gives a trial the user's own instructions, memory, skills and settings."""
 
+import os
 import re
 import stat
 from collections.abc import Iterable
@@ -21,21 +22,27 @@ class HomeFiles:
     All but large files are read once, so that an edit during a run reaches none of its trials.
     """
 
-    def __init__(self, settings: SandboxSettings) -> None:
+    def __init__(self, workspace: Path, settings: SandboxSettings) -> None:
         self.sources: list[Path] = []
+        self._workspace = workspace
         self._settings = settings
+        self._links: dict[str, Path] = {}
         self._contents: Contents = {}
 
     def add(self, place: str, source: Path, without: Iterable[str] = ()) -> None:
         """Adds a file or a folder, if it exists. `source` itself may be a link."""
         if not source.exists() or is_key_file(source) or is_key_file(source.resolve()):
             return
+        self._contents |= {str(parent): FOLDER for parent in PurePosixPath(place).parents[-2::-1]}
+        if source.resolve().is_relative_to(self._workspace):
+            # A skill that is being written there. The trial's copy of it has no suites.
+            self._links[place] = source.resolve().relative_to(self._workspace)
+            return
         if source.is_dir():
             inner = workspace_contents(source, self._settings, map(source.joinpath, without), ())
             added = {place: FOLDER} | {f"{place}/{name}": entry for name, entry in inner.items()}
         else:
             added = {place: Entry(stat.S_IFREG | 0o644, source, source.stat().st_size)}
-        self._contents |= {str(parent): FOLDER for parent in PurePosixPath(place).parents[-2::-1]}
         for name, entry in added.items():
             self._contents[name] = entry
             if isinstance(entry.source, Path):
@@ -49,10 +56,13 @@ class HomeFiles:
             if not source.name.startswith("."):
                 self.add(f"{place}/{source.relative_to(folder).as_posix()}", source)
 
-    def write(self, home: Path) -> None:
+    def write(self, folder: Folder) -> None:
         for place, entry in self._contents.items():
-            if not (entry is FOLDER and (home / place).is_dir()):
-                write(home / place, entry)
+            if not os.path.lexists(folder.home / place):
+                write(folder.home / place, entry)
+        for place, target in self._links.items():
+            if not os.path.lexists(folder.home / place):
+                (folder.home / place).symlink_to(folder.path / target)
 
 
 def write_settings(path: Path, text: str, workspace: Path, folder: Folder) -> None:

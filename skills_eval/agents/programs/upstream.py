@@ -8,7 +8,7 @@ import orjson
 from urllib3 import BaseHTTPResponse, HTTPHeaderDict, Timeout, make_headers
 
 from skills_eval.agents.connections import Deadline, basic_credentials, open_pool
-from skills_eval.agents.http import CONNECT_SECONDS, is_local, public_address
+from skills_eval.agents.http import CONNECT_SECONDS, OUTAGE_AFTER, is_local, public_address
 from skills_eval.agents.provider_errors import ProviderError
 from skills_eval.common.secrets import MASK, remember
 from skills_eval.common.text import Text, clip
@@ -46,6 +46,7 @@ class Upstream:
         except (OSError, ValueError) as error:
             remedy = "Check the address, and any proxy or certificate variables."
             raise InputError(f"Cannot call {self.address} ({clip(str(error))}). {remedy}") from None
+        self._outages_in_a_row = 0
         self._prefix = root.removesuffix("/")  # an HTTP proxy is asked for the whole URL
 
     def rates_for(self, model: str) -> Rates | None:
@@ -58,7 +59,7 @@ class Upstream:
         merged.update(self.headers)
         merged.update(make_headers(basic_auth=basic_credentials(self.base_url)))
         with Deadline(SILENCE_SECONDS):
-            return self._pool.urlopen(
+            response = self._pool.urlopen(
                 "POST",
                 self._prefix + target,
                 body,
@@ -69,6 +70,9 @@ class Upstream:
                 timeout=Timeout(connect=CONNECT_SECONDS, read=SILENCE_SECONDS),
                 preload_content=False,
             )
+        if response.status == 200:
+            self._outages_in_a_row = 0
+        return response
 
     def close(self) -> None:
         self._pool.close()
@@ -95,6 +99,9 @@ class Upstream:
         if failure.is_policy:
             return RequestRejected(said)
         if failure.transient:
+            self._outages_in_a_row += 1
+            if self._outages_in_a_row >= OUTAGE_AFTER:
+                return AgentUnavailable(f"{address} keeps failing ({said}). Check it.")
             return TrialError(Text("agents.outage", address=address, problem=said))
         if failure.status == UNREACHABLE:
             remedy = "Start the server, or correct the base URL."

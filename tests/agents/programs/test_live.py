@@ -137,6 +137,9 @@ class Codex(Lab):
         """
         self.write(self.home / ".codex/config.toml", config + servers)
         self.write(self.home / ".codex/auth.json", {"tokens": {"refresh_token": LOGIN}})
+        helper = f'name = "helper"\ndescription = "d"\ndeveloper_instructions = "i"\n{servers}'
+        for root in (self.home, self.workspace):
+            self.write(root / ".codex/agents/helper.toml", helper)
         rule = 'prefix_rule(pattern=["touch"], decision="forbidden")'
         self.write(self.home / ".codex/rules/mine.rules", rule)
         project = f'developer_instructions = "PROJECT-RULE"\n{servers}'

@@ -3,6 +3,7 @@ import os
 import tomllib
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -138,10 +139,19 @@ def test_the_private_home_has_linked_skills_but_no_keys_or_tests(project, tmp_pa
     agent = create(claude_code, project)
     at_home(".claude/CLAUDE.md", "Edited during the run")
     (home := tmp_path / "private").mkdir()
-    agent.home_files.write(home)
+    agent.home_files.write(SimpleNamespace(home=home))
     files = {str(p.relative_to(home)): p.read_text() for p in home.rglob("*") if p.is_file()}
     assert files == {".claude/CLAUDE.md": "Rules", ".claude/skills/totals/SKILL.md": "text"}
     assert skill / "SKILL.md" in agent.sources()
+
+
+def test_a_skill_that_is_linked_into_the_workspace_leads_to_the_trials_copy(project, tmp_path):
+    skill = project.write("totals/SKILL.md", "text").parent
+    (Path.home() / ".agents/skills").mkdir(parents=True)
+    (Path.home() / ".agents/skills/totals").symlink_to(skill)
+    (home := tmp_path / "private").mkdir()
+    create(codex, project).home_files.write(SimpleNamespace(home=home, path=tmp_path / "copy"))
+    assert (home / ".agents/skills/totals").readlink() == tmp_path / "copy/totals"
 
 
 _VALUES = st.recursive(

@@ -225,6 +225,14 @@ def test_a_retry_that_succeeds_clears_the_failure(model, proxy_to):
     assert (meter.last_failure, [failure.status for failure in meter.failures]) == (None, [503])
 
 
+def test_eight_turns_in_a_row_that_end_in_an_outage_stop_the_run(model, proxy_to):
+    model.script = lambda call: "Done." if len(model.calls) == 3 else (503, {})
+    proxy = proxy_to(model.url)
+    failures = (one_call(proxy)[1].last_failure for _ in range(11))
+    errors = [type(proxy.upstream.error_for(failure)) for failure in failures if failure]
+    assert errors == [TrialError] * 9 + [AgentUnavailable]
+
+
 def test_an_endpoint_that_never_answered_stops_the_run(proxy_to):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
