@@ -1,4 +1,4 @@
-"""The options of `review`. Nothing heavy is imported here, so that `--help` is instant."""
+"""The options of `review` and `cases`. Nothing heavy is imported, so that `--help` is quick."""
 
 import argparse
 from functools import partial
@@ -24,7 +24,27 @@ def _command(commands: Any, name: str, summary: str) -> argparse.ArgumentParser:
 
 
 def add_commands(commands: Any) -> None:
-    """Adds `review` to the sub-parsers of the main parser."""
+    """Adds `review` and `cases` to the sub-parsers of the main parser."""
+    _add_review(commands)
+    summary = "add cases to a suite"
+    cases = commands.add_parser("cases", help=summary, description=summary, allow_abbrev=False)
+    _add_cases_from(cases.add_subparsers(dest="cases_command", required=True))
+
+
+def _add_cases_from(commands: Any) -> None:
+    parser = _command(commands, "from", "add a logged turn to a suite, and try the agent on it")
+    parser.add_argument("turn", metavar="TURN", help="an id that `review` gave")
+    add = partial(parser.add_argument, default=argparse.SUPPRESS)
+    add("-o", "--output", metavar="FILE", required=True, help="the suite: YAML, JSON or JSON Lines")
+    add("--agent", metavar="SPEC", help="the agent to try; default: the one in the settings")
+    add("--base-url", metavar="URL", help="a compatible endpoint")
+    add("--api-key-env", metavar="NAME", help="the environment variable that holds the key")
+    add("--mode", help=argparse.SUPPRESS)  # these two are taken, so that `review`'s can be reused
+    add("--as-of", help=argparse.SUPPRESS)
+    add("--format", choices=FORMATS[:2], help="default: terminal on a terminal, else json")
+
+
+def _add_review(commands: Any) -> None:
     review = _command(commands, "review", "find what went wrong in real conversations")
     review.add_argument(
         "--criterion",

@@ -8,12 +8,14 @@ from skills_eval.inputs.document import suggest
 from skills_eval.inputs.settings.workspace import holds_example
 from skills_eval.model.errors import InputError
 from skills_eval.model.evidence import Source, Telemetry, Window
+from skills_eval.review.summary import add_review
 from skills_eval.run.setup import Setup
-from skills_eval.traces.names import METRICS
+from skills_eval.traces.names import KINDS, METRICS
 from skills_eval.traces.times import parse_time
 
 
-def _window(setup: Setup) -> Window:
+def window_of(setup: Setup) -> Window:
+    """Returns the days that the mode looks back on, up to now or to `--as-of`."""
     as_of = setup.options.as_of
     try:
         end = parse_time(as_of) if as_of else datetime.now(UTC)
@@ -46,7 +48,7 @@ def _sources(setup: Setup) -> list[Source]:
 
 
 def _check_metric_names(setup: Setup, telemetry: Telemetry) -> None:
-    """A misspelt metric would look like one that has no data."""
+    """Refuses a misspelt metric, which would look like one that has no data."""
     declared = (name for found in setup.registry.dimensions.values() for name in found.blend)
     known = list(dict.fromkeys(["tasks", "probes", *METRICS, *declared, *telemetry.metrics]))
     for document in [] if setup.registry.broken else setup.documents:
@@ -56,7 +58,29 @@ def _check_metric_names(setup: Setup, telemetry: Telemetry) -> None:
                 raise document.error(["blend", dimension, name], problem)
 
 
+def log_sources(setup: Setup) -> list[Source]:
+    """Returns the sources that hold conversations. Raises InputError if there is none."""
+    sources = [source for source in _sources(setup) if source.kind in KINDS]
+    if not sources:
+        raise InputError(
+            f"There are no logs to read. Add --telemetry KIND:PATH, for one of {', '.join(KINDS)}."
+        )
+    return sources
+
+
+def _review_options(setup: Setup) -> list[str]:
+    """Returns the options with which `review` reads what this run reads."""
+    options = setup.options
+    given = [("--telemetry", named) for named in options.telemetry]
+    given += [("--workspace", str(options.workspace or "")), ("--as-of", options.as_of or "")]
+    given += [("--mode", options.mode or "")]
+    return [word for pair in given if pair[1] for word in pair]
+
+
 def read_telemetry(setup: Setup) -> Telemetry:
-    telemetry = setup.registry.telemetry(_sources(setup), _window(setup), setup.settings)
+    """Returns the counts, metrics and findings of the run's sources."""
+    sources, window = _sources(setup), window_of(setup)
+    telemetry = setup.registry.telemetry(sources, window, setup.settings)
     _check_metric_names(setup, telemetry)
+    add_review(telemetry, sources, window, _review_options(setup))
     return telemetry

@@ -19,7 +19,7 @@ _PROVIDER_ERROR_SHARE = 0.02
 
 def findings_of(records: Records, evidence: Evidence, latency: LatencyScale) -> list[Finding]:
     return [
-        *_damage(records.damage),
+        *damage_findings(records.damage),
         *_cron(records, evidence),
         *_tracked_errors(records),
         *_tools(records),
@@ -42,7 +42,7 @@ def _kind(name: str) -> Text:
     return Text(f"telemetry.kind_{name}")
 
 
-def _damage(damage: Sequence[Damage]) -> Iterator[Finding]:
+def damage_findings(damage: Sequence[Damage]) -> Iterator[Finding]:
     for each in damage[:_MOST_FILES_NAMED]:
         path = str(each.path).encode(errors="replace").decode()
         if each.problem:

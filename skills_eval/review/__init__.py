@@ -1,0 +1,1 @@
+"""Finds the logged turns that went wrong, and makes cases of them."""
