@@ -175,6 +175,8 @@ def calling(name, arguments, result="", **options):
         ("exec", {"command": "node add.js", "workdir": "skills/sums"}, True),
         ("shell", {"command": ["/bin/bash", "-lc", "sed -n '1,99p' skills/sums/SKILL.md"]}, True),
         ("exec_command", {"cmd": "cat skills/*/SKILL.md | head"}, True),
+        ("shell", {"command": "# let's add\npython3 skills/sums/add.py"}, True),
+        ("shell", {"command": f"cat > n <<E\n{'x' * 30000}\nE\nskills/sums/add.sh n"}, True),
         ("Skill", {"skill": "sums2"}, False),
         ("read", {"path": "skills/check-sums/SKILL.md"}, False),
         ("write_file", {"path": "skills/sums/SKILL.md", "content": "x"}, False),

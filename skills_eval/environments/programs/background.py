@@ -3,12 +3,14 @@
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from skills_eval.environments.programs.trial_processes import TrialProcesses
 from skills_eval.environments.sandbox.process import Outcome, Pipes
 from skills_eval.environments.sandbox.tree import ProcessTree
+from skills_eval.inputs.settings.sandbox import SandboxSettings
 
 if TYPE_CHECKING:
     from psutil import Process
@@ -17,7 +19,11 @@ if TYPE_CHECKING:
 class BackgroundProgram:
     """Watches the program from a thread, and keeps the end of what it prints."""
 
-    def __init__(self, run: Callable[["BackgroundProgram"], Outcome]) -> None:
+    def __init__(
+        self, run: Callable[["BackgroundProgram"], Outcome], settings: SandboxSettings
+    ) -> None:
+        self._settings = settings
+        self._trials: list[TrialProcesses] = []
         self.pipes = Pipes()
         self.stop = threading.Event()
         self.tree: ProcessTree | None = None  # once it has started
@@ -47,22 +53,25 @@ class BackgroundProgram:
         return self._outcome.result(timeout)
 
     @contextmanager
-    def ending_processes_in(self, folder: Path) -> Iterator[None]:
-        """On exit, kills the processes that the program has started in `folder` since entry.
+    def ending_processes_in(self, folder: Path) -> Iterator[TrialProcesses]:
+        """Watches the processes that the program starts in `folder`, and kills them on exit.
 
-        Use it around a trial, so that what its commands left running cannot touch the next one.
+        Use it around a trial. Processes that pass a limit are killed at once, so that the program
+        and its other trials go on; `limit` then names it.
         """
-        import psutil
-
-        before = self._members()
+        trial = TrialProcesses(folder, self._members(), self._settings)
+        self._trials.append(trial)
         try:
-            yield
+            yield trial
         finally:
-            for process in self._members() - before:
-                with suppress(psutil.Error):
-                    if Path(process.cwd()).is_relative_to(folder):
-                        for member in (process, *process.children(recursive=True)):
-                            member.kill()
+            self._trials.remove(trial)
+            trial.end(self._members())
+
+    def enforce_trial_limits(self) -> None:
+        """Kills the processes of each watched trial that has passed a limit."""
+        members = self._members() if self._trials else set()
+        for trial in self._trials.copy():
+            trial.enforce_limits(members)
 
     def _members(self) -> set["Process"]:
         return self.tree.members() if self.tree and self.running else set()

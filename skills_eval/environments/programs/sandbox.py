@@ -120,16 +120,17 @@ class ProgramSandbox:
 
     def start(self, command: Command) -> BackgroundProgram:
         """Starts a long-lived program. It ends when it or this sandbox is closed."""
-        memory_mb, processes = self.settings.memory_mb, self.settings.processes
-        limits = Limits(math.inf, memory_mb * BACKGROUND_FACTOR, processes * BACKGROUND_FACTOR)
+        memory_mb = self.settings.memory_mb * BACKGROUND_FACTOR
+        processes = self.settings.processes * BACKGROUND_FACTOR
 
         def watch(program: BackgroundProgram) -> Outcome:
+            limits = Limits(math.inf, memory_mb, processes, None, program.enforce_trial_limits)
             with self._started(command, program.pipes) as child:
                 program.tree = child.tree
                 return supervise(child, program.pipes, b"", math.inf, limits, program.stop)
 
         with self._lock:
-            return self._resources.enter_context(BackgroundProgram(watch))
+            return self._resources.enter_context(BackgroundProgram(watch, self.settings))
 
     def close(self) -> None:
         """Ends every program that is still running."""

@@ -28,6 +28,7 @@ class Limits:
     memory_mb: int | None = None  # resident, over the whole tree
     processes: int | None = None
     disk_is_full: Callable[[], bool] | None = None
+    before_sample: Callable[[], None] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -235,6 +236,8 @@ def _watch(
 def _sample(tree: ProcessTree, limits: Limits, stop: threading.Event | None) -> Limit:
     if stop and stop.is_set():
         return "stopped"
+    if limits.before_sample:
+        limits.before_sample()
     processes = tree.sample()
     if limits.processes and processes > limits.processes:
         return "processes"

@@ -25,8 +25,8 @@ that the gateway may write:
             ports=[proxy_port], listen=[gateway_port],
         )  # these folders must exist
         gateway = sandbox.start(command)  # has .running, .output(), .wait() and .close()
-        with gateway.ending_processes_in(slot):  # around each trial, in `folder_place`
-            ...
+        with gateway.ending_processes_in(slot) as trial:  # around each trial
+            ...  # `trial.limit` names a limit that its commands passed
 
 Before the first trial, `programs.self_test.self_test(factory.sandbox)` must return nothing. For an
 agent without tools there are `tools.lent_tools(folder, timeout)` and `prompt.workspace_prompt`.

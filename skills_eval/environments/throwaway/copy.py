@@ -13,7 +13,7 @@ from pathlib import Path
 from skills_eval.environments.throwaway.cleanup import remove
 from skills_eval.environments.throwaway.contents import FOLDER, Contents, Entry
 
-Stamp = tuple[int, ...]  # the mode comes first, and the size last
+Stamp = tuple[int, ...]  # the mode comes first
 
 
 def stamp(status: os.stat_result) -> Stamp:

@@ -11,13 +11,14 @@ from typing import Any
 from skills_eval.common.text import Text
 from skills_eval.environments.programs.command import Command
 from skills_eval.environments.programs.denials import find_denials
+from skills_eval.environments.programs.disk import DiskShare
 from skills_eval.environments.programs.sandbox import ProgramSandbox
 from skills_eval.environments.sandbox.commands import grade
 from skills_eval.environments.sandbox.denials import passed_limit, raise_for_failure
 from skills_eval.environments.sandbox.policy import home_folder, real
-from skills_eval.environments.sandbox.process import MB, Outcome
+from skills_eval.environments.sandbox.process import Outcome
 from skills_eval.environments.throwaway.changes import find_changes
-from skills_eval.environments.throwaway.copy import Copy, scan
+from skills_eval.environments.throwaway.copy import Copy
 from skills_eval.model.errors import TrialError
 from skills_eval.model.folder import FileChange, Folder
 from skills_eval.model.task import CommandTask
@@ -42,7 +43,9 @@ class ThrowawayFolder(Folder):
         self._copy = copy
         self._sandbox = sandbox
         self._bookkeeping = bookkeeping
-        self._free_at_start = self._free_bytes()
+        copied = sum(entry.size for entry in copy.contents.values())
+        share = DiskShare([self.path, self.home, self.tmp], sandbox.settings.disk_mb, copied)
+        self.disk_is_full = share.is_exceeded
 
     def run(
         self,
@@ -118,23 +121,6 @@ class ThrowawayFolder(Folder):
         if isinstance(output, str):
             return find_denials(output, command, workspace)
         return find_denials(output.stdout + output.stderr, command, workspace, output.refused)
-
-    def _free_bytes(self) -> int:
-        status = os.statvfs(self.home.parent)
-        return status.f_bavail * status.f_frsize
-
-    def disk_is_full(self) -> bool:
-        """Returns whether the trial has added more than its share of the disk.
-
-        The share is `disk_mb`, or half of what was free. Files are counted only once that much
-        has gone from the disk, since other trials write there too.
-        """
-        share = min(self._sandbox.settings.disk_mb * MB, self._free_at_start // 2)
-        if self._free_at_start - self._free_bytes() <= share:
-            return False
-        stamps = [stamp for top in (self.path, self.home, self.tmp) for stamp in scan(top).values()]
-        copied = sum(entry.size for entry in self._copy.contents.values())
-        return sum(stamp[-1] for stamp in stamps) - copied > share
 
 
 def _pytest_environment(suite: Path) -> dict[str, str]:

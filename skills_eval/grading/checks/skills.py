@@ -24,9 +24,11 @@ _READERS = re.compile(r"cat|head|tail|sed|awk|less|more|nl|bat|grep|rg")
 _INTERPRETERS = re.compile(r"python[\d.]*|node|bun|deno|tsx|ruby|perl|php|(ba|z|da)?sh|source|\.")
 # What may stand before the program itself: variables, wrappers, and their options and durations.
 _PREFIX = re.compile(r"\w+=.*|-.*|\d+\w?|env|exec|time|timeout|nohup|uv|npx|run|if|then|do|else")
-_HERE_DOCUMENT = re.compile(r"""<<-? *["']?(\w+)["']?(.*)\n(?s:.*?)(?:^\t*\1$|\Z)""", re.MULTILINE)
+_HERE_DOCUMENT = re.compile(
+    r"""<<-? *["']?(\w++)["']?(.*+)\n(?s:.*?)(?:^\t*\1$|\Z)""", re.MULTILINE
+)
 _SEPARATORS = "();|&\n"
-_MAX_COMMAND = 20_000
+_COMMENT = re.compile(r"^[ \t]*+#.*", re.MULTILINE)
 
 
 def used_skills(transcript: Transcript) -> list[str]:
@@ -74,7 +76,7 @@ def _skills_in_line(line: str, folder: str) -> Iterator[str]:
 
 def _simple_commands(line: str) -> list[list[str]]:
     """Returns the words of each command in a shell line, from its program to any `>`."""
-    line = _HERE_DOCUMENT.sub(r"\2", line[:_MAX_COMMAND]).replace("\\\n", " ")
+    line = _COMMENT.sub("", _HERE_DOCUMENT.sub(r"\2", f"{line}\n")).replace("\\\n", " ")
     lexer = shlex.shlex(line, posix=True, punctuation_chars=f"{_SEPARATORS}>")
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     commands: list[list[str]] = [[]]

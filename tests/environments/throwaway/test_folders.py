@@ -352,6 +352,28 @@ while True:
         assert (program.running, program.output()) == (False, "ready\n")
 
 
+@pytest.mark.parametrize(
+    ("line", "limit"),
+    [
+        ("for i in 1 2 3 4 5 6 7 8 9; do sleep 30 & done; wait", "processes"),
+        ("head -c 30M /dev/zero > big; sleep 30", "disk"),
+    ],
+)
+def test_a_runaway_below_a_gateway_ends_alone(landlock, tmp_path, line, limit):
+    write(tmp_path, "slot/x")
+    gateway = (
+        'until [ -e go ]; do sleep 0.01; done; (cd slot; setsid sh -c "$0"); echo on; sleep 30'
+    )
+    with ProgramSandbox(SandboxSettings(processes=8, disk_mb=1)) as sandbox:
+        folders = dict.fromkeys(("cwd", "home", "tmp"), tmp_path)
+        program = sandbox.start(sandbox.command(["sh", "-c", gateway, line], **folders))
+        with program.ending_processes_in(tmp_path / "slot") as trial:
+            write(tmp_path, "go")
+            while program.running and "on" not in program.output():
+                time.sleep(0.01)
+        assert (trial.limit, program.running) == (limit, True)
+
+
 def test_the_self_test_names_what_is_not_confined(landlock):
     class Unconfined(ProgramSandbox):
         def run(self, command, timeout):
