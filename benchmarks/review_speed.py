@@ -12,7 +12,7 @@ from benchmarks.measure import ROOT, NoFigure, print_table, timed
 from benchmarks.telemetry_data import END
 from benchmarks.telemetry_speed import FORMS, Files, written
 
-KINDS = {"jsonl": "openclaw", "sqlite": "openclaw", "claude": "claude-code"}
+KINDS = {"jsonl": "openclaw", "sqlite": "openclaw", "claude": "claude-code", "otel": "otel"}
 
 
 def _rows(files: Files) -> Iterator[list[str]]:

@@ -134,6 +134,52 @@ def _claude_session(random: Random, start: float) -> Iterator[Event]:
             yield row | {"uuid": random.randbytes(18).hex(), "message": message}
 
 
+def _span(trace: str, parent: str, time: float, random: Random, attributes: Event) -> Event:
+    def typed(value: object) -> Event:
+        if isinstance(value, int):
+            return {"intValue": str(value)}
+        return {"stringValue": value if isinstance(value, str) else orjson.dumps(value).decode()}
+
+    span: Event = {"traceId": trace, "spanId": random.randbytes(8).hex() if parent else trace[:16]}
+    span |= {"parentSpanId": parent, "name": "step", "kind": 3, "status": {}}
+    span |= {"startTimeUnixNano": f"{time * 1e9:.0f}", "endTimeUnixNano": f"{(time + 1) * 1e9:.0f}"}
+    shared = {"gen_ai.agent.name": "support", "gen_ai.provider.name": "p", "server.port": 443}
+    pairs = (attributes | shared).items()
+    return span | {"attributes": [{"key": key, "value": typed(value)} for key, value in pairs]}
+
+
+def _otel_session(random: Random, start: float) -> Iterator[Event]:
+    """Yields one export for each turn. As in real traces, a request repeats its turn so far."""
+    operation, trace = "gen_ai.operation.name", ""
+    spans: list[Event] = []
+    sent: list[Event] = []
+    began = start
+    for step, call, time in _steps(random, start):
+        if step == "prompt":
+            trace, spans, began = random.randbytes(16).hex(), [], time
+            sent = [{"role": "user", "parts": [{"type": "text", "content": text(random, 150)}]}]
+            continue
+        if step == "result":
+            output = text(random, 900)
+            said: Event = {"type": "tool_call_response", "id": call, "result": output}
+            found: Event = {operation: "execute_tool", "gen_ai.tool.name": "exec"}
+            found |= {"gen_ai.tool.call.id": call, "gen_ai.tool.call.result": output}
+        else:
+            said = {"type": "text", "content": text(random, 150)}
+            if call:
+                arguments = {"command": text(random, 80)}
+                said = {"type": "tool_call", "id": call, "name": "exec", "arguments": arguments}
+            found = {operation: "chat", "gen_ai.request.model": "large-1"}
+            found |= {"gen_ai.usage.input_tokens": 1000, "gen_ai.usage.output_tokens": 50}
+            answer = [{"role": "assistant", "parts": [said]}]
+            found |= {"gen_ai.input.messages": sent, "gen_ai.output.messages": answer}
+        spans.append(_span(trace, trace[:16], time, random, found))
+        sent.append({"role": "tool" if step == "result" else "assistant", "parts": [said]})
+        if step == "answer":
+            spans.append(_span(trace, "", began, random, {operation: "invoke_agent"}))
+            yield {"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]}
+
+
 def _sessions(
     make: Callable[[Random, float], Iterator[Event]], scale: float
 ) -> Iterator[tuple[str, list[tuple[str, bytes]]]]:
@@ -143,7 +189,7 @@ def _sessions(
         if size >= goal:
             return
         events = make(random, START + SPAN * size / goal)
-        lines = [(event["timestamp"], orjson.dumps(event)) for event in events]
+        lines = [(event.get("timestamp", ""), orjson.dumps(event)) for event in events]
         size += sum(len(line) for _, line in lines)
         yield f"session-{number}", lines
 
@@ -162,6 +208,10 @@ def openclaw_files(folder: Path, scale: float) -> None:
 
 def claude_code_files(folder: Path, scale: float) -> None:
     _write_files(folder / "projects/project", _claude_session, scale)
+
+
+def otel_files(folder: Path, scale: float) -> None:
+    _write_files(folder / "traces", _otel_session, scale)
 
 
 def openclaw_database(folder: Path, scale: float) -> None:

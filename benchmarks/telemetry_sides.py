@@ -22,7 +22,8 @@ def ours(form: str, folder: Path, start: datetime) -> Evidence:
     from skills_eval.model.evidence import Source, Window
     from skills_eval.telemetry.collect import collect
 
-    kind = {"latency": "workspace", "log": "workspace", "claude": "claude-code"}.get(form)
+    kinds = {"latency": "workspace", "log": "workspace", "claude": "claude-code", "otel": "otel"}
+    kind = kinds.get(form)
     return collect(
         [Source(kind or "openclaw", folder)], Window(start, END), LatencyScale()
     ).evidence
@@ -86,7 +87,19 @@ def plain_claude(folder: Path, start: datetime) -> Evidence:
     return {"tool_calls": calls, "total_tokens": sum(tokens.values())}
 
 
-PLAIN = {"latency": plain_latency, "log": plain_log, "claude": plain_claude}
+def plain_otel(folder: Path, start: datetime) -> Evidence:
+    counts: Counter[str] = Counter()
+    for line in _lines(folder):
+        spans = json.loads(line)["resourceSpans"][0]["scopeSpans"][0]["spans"]
+        if start.timestamp() <= int(spans[-1]["startTimeUnixNano"]) / 1e9 <= END.timestamp():
+            counts["turns"] += 1
+            for span in spans:
+                found = {each["key"]: each["value"] for each in span["attributes"]}
+                counts["tool_calls"] += "gen_ai.tool.name" in found
+    return counts
+
+
+PLAIN = {"otel": plain_otel, "latency": plain_latency, "log": plain_log, "claude": plain_claude}
 
 
 def main() -> None:

@@ -22,6 +22,7 @@ FORMS = {
     "jsonl": ("OpenClaw, JSONL", data.openclaw_files),
     "sqlite": ("OpenClaw, SQLite", data.openclaw_database),
     "claude": ("Claude Code", data.claude_code_files),
+    "otel": ("OpenTelemetry", data.otel_files),
 }
 WINDOWS = {"all": 30, "a tenth": 3.4, "none": 0.25}  # how much of the data lies in so many days
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from skills_eval.api import evaluate
-from skills_eval.cli.evaluate import options_from
+from skills_eval.cli.evaluate import options_from, prints_to_stderr
 from skills_eval.cli.output import Output, tell
 from skills_eval.common.text import Text, render
 from skills_eval.model.errors import EvalError, ExitCode
@@ -23,7 +23,8 @@ def _outcome(setup: Setup, suite: Path, case_id: str) -> tuple[str, str]:
     """Returns how the present agent does on a case, and why. Nothing is stored."""
     options = asdict(replace(setup.options, suite=suite, ids=[case_id], telemetry=()))
     try:
-        run = evaluate(save=False, **options)
+        with prints_to_stderr():
+            run = evaluate(save=False, **options)
     except EvalError as error:
         return "not_measured", str(error)
     for result in sorted(run.task_results, key=lambda result: result.status != "failed"):

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from skills_eval.cli.evaluate import options_from
@@ -13,7 +14,7 @@ from skills_eval.model.evidence import Source
 from skills_eval.model.run import encode_json
 from skills_eval.review.collect import review_logs
 from skills_eval.review.model import Review
-from skills_eval.run.setup import prepare
+from skills_eval.run.setup import Setup, prepare
 from skills_eval.run.sources import log_sources, window_of
 from skills_eval.store.disk import write_atomically
 
@@ -27,6 +28,23 @@ def _refuse_to_replace_a_log(path: Path, sources: Sequence[Source]) -> None:
         with path.open("rb") as file:
             if b'"turns":' not in file.read(20):
                 raise InputError(f"--output {path} may be one of the logs. Name another file.")
+
+
+def _review(
+    setup: Setup, sources: Sequence[Source], args: Namespace, with_transcripts: bool
+) -> Review:
+    window, lang = window_of(setup), setup.settings.lang
+    read = partial(review_logs, sources, window, lang, with_transcripts=with_transcripts)
+    if not args.llm_judge:
+        if args.criteria:
+            raise InputError("--criterion needs --llm-judge, which sends turns to a model. Add it.")
+        return read()
+    from skills_eval.cli.review_judge import Judging
+
+    judging = Judging(setup, args)
+    review = read(watch=judging.sample.add)
+    judging.add_grades(review)
+    return review
 
 
 def _rendered(review: Review, output: Output, lang: Lang) -> str:
@@ -50,7 +68,7 @@ def run(args: Namespace) -> ExitCode:
     output.spare(document.path for document in setup.documents)
     if path:
         _refuse_to_replace_a_log(path, sources)
-    review = review_logs(sources, window_of(setup), lang, with_transcripts=output.format == "html")
+    review = _review(setup, sources, args, with_transcripts=output.format == "html")
     text = _rendered(review, output, lang)
     if path and (path.is_file() or not path.exists()):  # not a device such as /dev/stdout
         path.parent.mkdir(parents=True, exist_ok=True)

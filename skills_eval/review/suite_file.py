@@ -11,14 +11,15 @@ import yaml
 
 from skills_eval.inputs.files import read_text
 from skills_eval.inputs.suites.files import read_entries
+from skills_eval.inputs.suites.format import Case
 from skills_eval.model.errors import InputError
 from skills_eval.store.disk import write_atomically
 
-Case = dict[str, Any]
+Test = dict[str, Any]
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
 
 
-def add_case(path: Path, case: Case) -> None:
+def add_case(path: Path, case: Test) -> None:
     """Writes the suite with the case at its end, for its owner alone. Raises InputError."""
     add = {".yaml": _to_yaml, ".yml": _to_yaml, ".json": _to_json, ".jsonl": _to_lines}
     if path.suffix.lower() not in add:
@@ -31,7 +32,8 @@ def add_case(path: Path, case: Case) -> None:
         content = add[path.suffix.lower()](text, case).encode()
         with TemporaryDirectory(prefix="smartness-eval-") as folder:
             (draft := Path(folder, path.name)).write_bytes(content)
-            kept = [entry.data for entry in read_entries(draft)][:-1] == before
+            *earlier, added = read_entries(draft)
+        kept = [entry.data for entry in earlier] == before
     except (InputError, yaml.YAMLError, msgspec.DecodeError, LookupError, TypeError):
         kept = False
     if not kept:
@@ -39,6 +41,7 @@ def add_case(path: Path, case: Case) -> None:
             f"{path}: a case cannot be added to it as it is written. Correct it, list its tests "
             "one below the other, or name a new file."
         )
+    added.convert(Case)  # a case that does not load would break the whole suite
     path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(path.resolve(), content)
 
@@ -55,18 +58,18 @@ def _ended(text: str) -> str:
     return text if text.endswith("\n") or not text else f"{text}\n"
 
 
-def _to_lines(text: str, case: Case) -> str:
+def _to_lines(text: str, case: Test) -> str:
     return f"{_ended(text)}{_ENCODER.encode(case).decode()}\n"
 
 
-def _to_json(text: str, case: Case) -> str:
+def _to_json(text: str, case: Test) -> str:
     suite = msgspec.json.Decoder(float_hook=Decimal).decode(text.strip() or "[]")
     tests = suite if isinstance(suite, list) else suite["tests"]
     tests += [case]
     return f"{msgspec.json.format(_ENCODER.encode(suite)).decode()}\n"
 
 
-def _to_yaml(text: str, case: Case) -> str:
+def _to_yaml(text: str, case: Test) -> str:
     text = _ended(text)
     entry = yaml.safe_dump([case], allow_unicode=True, sort_keys=False, width=100)
     tests = yaml.compose(text, yaml.SafeLoader)
