@@ -10,7 +10,7 @@ _MOST_REASONS = 8
 
 
 def shown(value: object) -> object:
-    """A value as a message quotes it: short, and a word where it is empty."""
+    """Returns a value as a message quotes it: short, and as a word where it is empty."""
     if isinstance(value, Text):
         return value
     if isinstance(value, list | tuple | set | frozenset):
@@ -21,11 +21,12 @@ def shown(value: object) -> object:
 
 
 def mismatch(expected: object, got: object) -> Verdict:
+    """Returns a failure that quotes what was expected and what came."""
     return failed(Text("grading.mismatch", expected=shown(expected), got=shown(got)))
 
 
 def joined(reasons: Sequence[Text | str]) -> Text | str:
-    """Several reasons as one; past the first few, only their number."""
+    """Returns several reasons as one. Past the first few, it gives only their number."""
     if len(reasons) > _MOST_REASONS:
         more = Text("grading.more", count=len(reasons) - _MOST_REASONS + 1)
         reasons = [*reasons[: _MOST_REASONS - 1], more]

@@ -16,7 +16,7 @@ def _is_choice(expected: object) -> bool:
 
 
 def check_choices(expected: Any) -> None:
-    """Raises ValueError for a malformed `{one_of: [...], optional: true}` at any depth."""
+    """Validates each `{one_of: [...], optional: true}` at any depth. Raises ValueError."""
     if _is_choice(expected):
         optional = expected.get("optional", False)
         if unknown := sorted(expected.keys() - {"one_of", "optional"}):

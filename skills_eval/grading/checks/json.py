@@ -92,6 +92,8 @@ class _JsonCheck(Check):
 
 
 class JsonSchema(_JsonCheck):
+    """Passes when the reply's JSON fits the schema."""
+
     value: Any
 
     def __post_init__(self) -> None:
@@ -110,6 +112,8 @@ class JsonSchema(_JsonCheck):
 
 
 class JsonPath(_JsonCheck):
+    """Passes when the reply's JSON has the path, and the value there if one is given."""
+
     path: str
     value: Any = UNSET  # without it, the path has only to exist
 
@@ -121,13 +125,13 @@ class JsonPath(_JsonCheck):
             found = lookup(data, self.path)
         except LookupError:
             return failed(Text("grading.no_path", path=self.path, got=shown(as_typed(data))))
-        if self.value is UNSET or _is_as_typed(found, as_typed(self.value)):
+        if self.value is UNSET or _equals_typed(found, as_typed(self.value)):
             return PASSED
         expected, got = shown(as_typed(self.value)), shown(as_typed(found))
         return failed(Text("grading.at_path", path=self.path, expected=expected, got=got))
 
 
-def _is_as_typed(found: object, typed: str) -> bool:
+def _equals_typed(found: object, typed: str) -> bool:
     if isinstance(found, str):
         return found == typed or found.lower() == typed.lower() in ("true", "false")
     try:

@@ -1,4 +1,4 @@
-"""A model's grade from 0 to 10, for one reply or for a sample of a dimension's results."""
+"""Asks a model for a grade from 0 to 10, for one reply or a sample of a dimension's results."""
 
 import hashlib
 import re
@@ -63,7 +63,7 @@ def _shortened(text: str, limit: int) -> str:
     return f"{text[: limit // 2]}\n[{len(text) - limit} characters left out]\n{text[-limit // 2 :]}"
 
 
-def _written_out(messages: Iterable[Message]) -> str:
+def _as_dialogue(messages: Iterable[Message]) -> str:
     lines = []
     for message in messages:
         if message.content:
@@ -81,7 +81,7 @@ def _criterion(name: str) -> str:
 
 
 def read_grade(reply: str) -> tuple[float, str] | None:
-    """The grade and its reason. None unless the reply has exactly one grade from 0 to 10."""
+    """Returns the grade and its reason, or None unless there is exactly one grade from 0 to 10."""
     # The judge may quote a grade that the agent awarded itself: its own begins a line or a field.
     text = _QUOTED_GRADE.sub("", reply.strip()[-MAX_CHARACTERS:])
     found = list(_GRADE.finditer(text))
@@ -142,7 +142,7 @@ class Judge(Check):
             raise TrialSkipped(Text("grading.judge_off"))
         messages, reply = transcript.messages, transcript.reply
         before = messages[:-1] if reply and messages[-1].content == reply else messages
-        data = {"CONVERSATION": _shortened(_written_out(before), MAX_CHARACTERS)}
+        data = {"CONVERSATION": _shortened(_as_dialogue(before), MAX_CHARACTERS)}
         if self.criterion.strip().lower() == "grounded":
             data["CONTEXT"] = _context(transcript)
         if self.reference is not None:
@@ -170,7 +170,7 @@ class Judge(Check):
 
 def _example(result: TaskResult) -> str:
     plain = [Message("user", result.prompt), Message("assistant", result.reply)]
-    talk = _written_out(result.transcripts[0] if result.transcripts else plain)
+    talk = _as_dialogue(result.transcripts[0] if result.transcripts else plain)
     wait = "" if result.latency_ms is None else f" in {result.latency_ms / 1000:.1f} s"
     outcome = f"outcome: {result.status}{wait}. {clip(result.reason)}"
     return f"{_shortened(talk, SAMPLE_CHARACTERS)}\n{outcome}"
@@ -179,7 +179,10 @@ def _example(result: TaskResult) -> str:
 def rubric_opinion(
     ask_judge: AskJudge | None, dimension_id: str, results: Sequence[TaskResult], lang: Lang
 ) -> Opinion | None:
-    """None where there is no judge, no rubric or no scored conversation in this dimension."""
+    """Returns the judge's grade for a sample of one dimension's results.
+
+    Returns None where there is no judge, no rubric or no scored conversation in the dimension.
+    """
     scored = [
         result
         for result in results

@@ -38,6 +38,7 @@ class Matching:
 
 
 def best_matching(fits: Fits) -> Matching:
+    """Returns a pairing that matches as many expected calls as any can."""
     matching = Matching()
     for expected, calls in enumerate(fits):
         matching.add(expected, calls)
@@ -45,7 +46,7 @@ def best_matching(fits: Fits) -> Matching:
 
 
 def ordered_prefix(fits: Fits, round_sizes: Iterable[int]) -> int:
-    """How many of the expected calls, from the first on, were made in order.
+    """Returns how many of the expected calls, from the first on, were made in order.
 
     Calls of one round have no order. Each round takes as many of the next expected calls as it
     can match, which is optimal: what is left is then a suffix of what any other choice leaves.

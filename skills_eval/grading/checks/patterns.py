@@ -12,7 +12,7 @@ MAX_REPEATS = 100_000  # the compiler unrolls counted repeats, and takes memory 
 
 
 def _repeats(pattern: str) -> int:
-    """How many copies the most deeply repeated part of a pattern is unrolled into."""
+    """Returns how many copies the most deeply repeated part of a pattern is unrolled into."""
     groups, last = [1], 1
     for count, token in re.findall(r"\{(\d{1,12})[,}]|(\\.|\[[^\]]{1,200}\]|.)", pattern):
         if count:
@@ -29,7 +29,7 @@ def _repeats(pattern: str) -> int:
 
 @lru_cache(maxsize=4096)
 def compiled(pattern: str, ignore_case: bool = False) -> Any:
-    """Raises ValueError for a bad pattern."""
+    """Returns the compiled pattern. Raises ValueError for a bad one."""
     import regex
 
     if _repeats(pattern) > MAX_REPEATS:
@@ -41,6 +41,7 @@ def compiled(pattern: str, ignore_case: bool = False) -> Any:
 
 
 def matches(pattern: str, text: str, ignore_case: bool = False) -> bool:
+    """Returns whether the pattern is found. Raises TrialError past the time limit."""
     try:
         return bool(compiled(pattern, ignore_case).search(text, timeout=TIME_LIMIT_SECONDS))
     except (TimeoutError, MemoryError):

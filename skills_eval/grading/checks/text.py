@@ -147,7 +147,7 @@ class Regex(Check):
 
     @property
     def is_ban(self) -> bool:
-        """Whether the pattern only excludes something, as `^(?!.*sorry)` and `^[^!]*$` do."""
+        """Returns whether the pattern only excludes something, as `^(?!.*sorry)` does."""
         pattern = as_typed(self.value)
         return bool(_NEGATION.search(pattern)) and matches(pattern, "")
 

@@ -18,6 +18,8 @@ from skills_eval.model.verdict import PASSED, Verdict, failed
 
 
 class ExpectedCall(Struct, forbid_unknown_fields=True):
+    """One entry of `calls`."""
+
     name: str
     args: dict[str, Any] | None = None  # without them, any arguments will do
 
@@ -29,6 +31,7 @@ def tool_patterns(value: str | list[str]) -> list[str]:
 
 
 def is_listed(tool: str, patterns: list[str]) -> bool:
+    """Returns whether one of the patterns from `tool_patterns` names the tool."""
     return any(fnmatchcase(tool.casefold(), pattern) for pattern in patterns)
 
 
@@ -71,7 +74,7 @@ class ToolCalls(Check):
         return failed(joined(faults)) if faults else PASSED
 
     def _require_evidence(self, transcript: Transcript, passed: bool) -> None:
-        """Raises TrialBlocked if calls that the transcript lacks could change the verdict."""
+        """Blocks the check if calls that the transcript lacks could change its verdict."""
         expected, offered = self._expected(), transcript.offered_tools
         unseen = list(dict.fromkeys(call.name for call in expected if call.name not in offered))
         if offered and not unseen:
@@ -137,9 +140,9 @@ class ToolCalls(Check):
                 yield Text("grading.wrong_argument", tool=wanted.name, path=clip(path), **values)
         names = {call.name for call in expected}
         for name in missing if match != "subset" else ():
-            if stranger := next((call for call in spare if call.name not in names), None):
-                spare.remove(stranger)
-                yield Text("grading.wrong_tool", expected=name, got=shown(stranger.name))
+            if unexpected := next((call for call in spare if call.name not in names), None):
+                spare.remove(unexpected)
+                yield Text("grading.wrong_tool", expected=name, got=shown(unexpected.name))
             else:
                 yield Text("grading.missing_call", tool=name)
         if match in ("exact", "subset"):

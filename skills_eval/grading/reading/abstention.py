@@ -35,7 +35,7 @@ _ABSTAINS = any_of(
 
 
 def abstains(text: str) -> bool:
-    """Whether the reply says: I don't know, the text does not say, or there is no such thing."""
+    """Returns whether the reply says "I don't know", "it is not stated" or "no such thing"."""
     return bool(_ABSTAINS.search(spelled_out(text)))
 
 
@@ -55,7 +55,7 @@ def only_abstains(text: str) -> bool:
     return rest != words and "```" not in text and not any(map(str.isalnum, rest))
 
 
-_COURTESY = any_of(
+_CLOSING_OFFER = any_of(
     r"anything else|\b(?:any|other|more|further) questions"
     r"|(?:does|did) (?:that|this) (?:help|make sense)",
     r"how (?:else )?(?:can|may) i (?:help|assist)"
@@ -78,6 +78,6 @@ _REQUESTS = any_of(
 
 
 def asks(text: str) -> bool:
-    """Whether the reply asks the user for something. "Anything else?" is only manners."""
+    """Returns whether the reply asks the user for something. "Anything else?" does not count."""
     parts = sentences(own_words(text))
-    return any(_REQUESTS.search(part) and not _COURTESY.search(part) for part in parts)
+    return any(_REQUESTS.search(part) and not _CLOSING_OFFER.search(part) for part in parts)

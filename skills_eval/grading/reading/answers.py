@@ -25,13 +25,15 @@ Amount = int | float | Decimal
 
 
 class Answer(Protocol):
+    """The right answer to a task, which can grade a reply."""
+
     @property
     def reference(self) -> str:
-        """A right answer, as it would follow "Answer:"."""
+        """Returns a right answer, as it would follow "Answer:"."""
 
     @property
     def near_miss(self) -> str:
-        """A slightly wrong answer, which must fail."""
+        """Returns a slightly wrong answer, which must fail."""
 
     def grade(self, text: str) -> Verdict: ...
 
@@ -53,7 +55,7 @@ def _written(value: object) -> str:
 
 
 def _decimal(value: Amount) -> Decimal:
-    """A float keeps 15 digits, so that 0.1 + 0.2 is 0.3."""
+    """Converts to Decimal. A float keeps 15 digits, so that 0.1 + 0.2 is 0.3."""
     return Decimal(f"{value:.15g}" if isinstance(value, float) else value)
 
 
@@ -63,6 +65,8 @@ def _sequence(text: str, candidates: Sequence[str]) -> Claim[str]:
 
 @dataclass(frozen=True, slots=True)
 class Number:
+    """One number, within an absolute tolerance."""
+
     value: Amount
     tolerance: Amount = 0
 
@@ -104,6 +108,8 @@ class Numbers:
 
 @dataclass(frozen=True, slots=True)
 class OneOf:
+    """One of the candidates, by its name or an alias."""
+
     right: str
     candidates: Sequence[str]
     aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -150,6 +156,8 @@ class SetOf:
 
 @dataclass(frozen=True, slots=True)
 class InOrder:
+    """Exactly these candidates, in this order."""
+
     right: Sequence[str]
     candidates: Sequence[str]
 
@@ -192,6 +200,8 @@ class Arrangement:
 
 @dataclass(frozen=True, slots=True)
 class YesNo:
+    """Yes or no, in English or Chinese."""
+
     value: bool
 
     @property
@@ -209,6 +219,8 @@ class YesNo:
 
 @dataclass(frozen=True, slots=True)
 class Clock:
+    """A time of day, to the minute."""
+
     value: time
 
     @property

@@ -61,6 +61,8 @@ _BOLD = re.compile(r"\*\*([^*\n]{1,200})\*\*")
 
 @dataclass(frozen=True, slots=True)
 class Claim(Generic[V]):
+    """The values that a reply gives as its answer, and whether it offers others beside them."""
+
     values: list[V]
     hedged: bool
     quote: str  # the words in which the reply gave its answer
@@ -75,6 +77,7 @@ class Reader(Generic[V]):
         self.bold: set[str] = set()
 
     def claim(self, reply: str) -> Claim[V]:
+        """Returns what the reply gives as its answer."""
         marked = marked_answer(reply)
         for span in _BOLD.findall(reply[-READ_LIMIT:]):
             heading = span.endswith((":", "：")) or re.match(r"(?i)step \d+\W|第.步", span)
@@ -84,13 +87,14 @@ class Reader(Generic[V]):
         if not slots and marked.found and not marked.labelled:
             slots, hedged = self.read(marked.whole, False)
         quote = marked.text
-        for rival in marked.rivals:
-            if self.read(rival, True)[0] not in ([], slots):
-                hedged, quote = True, f"{rival} / {marked.text}"
+        for alternative in marked.alternatives:
+            if self.read(alternative, True)[0] not in ([], slots):
+                hedged, quote = True, f"{alternative} / {marked.text}"
         values = list(self.slots)
         return Claim([values[ord(slot) - FIRST_SLOT] for slot in slots], hedged, quote)
 
     def masked(self, text: str) -> str:
+        """Returns the text with each value replaced by its slot."""
         text = SLOT.sub("", text)
         if self.numeric and len(_STEP_LABEL.findall(text)) > 1:
             text = _STEP_LABEL.sub("", text)
@@ -102,7 +106,7 @@ class Reader(Generic[V]):
         return "".join(pieces) + text[position:]
 
     def read(self, text: str, marked: bool) -> tuple[list[str], bool]:
-        """The slots claimed, and whether another is offered beside them."""
+        """Returns the slots claimed, and whether another is offered beside them."""
         found = passages(self.masked(text))
         found = with_next_steps(found) if self.several else found
         valued = [index for index, passage in enumerate(found) if SLOT.search(passage)]
@@ -122,15 +126,15 @@ class Reader(Generic[V]):
         if slot is None:
             return self._items(passage), any(a != b for a, b in offers)
         picked_out = passage.count(slot) > 1 and slot in _PREDICATE.findall(passage)
-        rivals = offers if picked_out else offers + _listings(passage)
-        return [slot], any(a != b and slot in (a, b) for a, b in rivals)
+        alternatives = offers if picked_out else offers + _listings(passage)
+        return [slot], any(a != b and slot in (a, b) for a, b in alternatives)
 
     def _answer(self, found: list[str], index: int, direct: bool) -> tuple[int, str | None]:
         """Returns the passage that holds the one answer, and its slot. `index` is the likeliest."""
         return index, self._main(without_asides(found[index]))
 
     def _choose(self, found: list[str], valued: list[int]) -> int:
-        """With no marker: a conclusion, else an answer up front, else the last thing said."""
+        """Picks a passage with no marker: a conclusion, else an opening answer, else the last."""
         valued = [i for i in valued if not AFTERTHOUGHT.match(found[i])] or valued
         first, last = valued[0], valued[-1]
         if is_bare(found[last]) or CONCLUSION.search(found[last]):
@@ -151,7 +155,7 @@ class Reader(Generic[V]):
         return first if opens and not self.numeric else last
 
     def _main(self, passage: str) -> str:
-        """Of several values in one sentence, the one that the sentence is about."""
+        """Returns, of several slots in one sentence, the one that the sentence is about."""
         head = re.split("[,;—]| - ", before(EXPLANATION, passage))[0]
         if is_bare(head) and not _SUM.search(passage[: len(head) + 5]) and "=" not in head:
             return str(SLOT.findall(head)[0])
@@ -176,7 +180,7 @@ class Reader(Generic[V]):
         return SLOT.findall("".join(lines))
 
     def _offers(self, context: str, length: int) -> list[tuple[str, str]]:
-        """Pairs with "or" between them. "90 minutes, or 1.5 hours" is one answer in two units."""
+        """Returns the slots with "or" between them. "90 minutes, or 1.5 hours" is one answer."""
         pairs = []
         for slot in SLOT.finditer(context, 0, length):
             if match := _OFFERED.match(context, slot.end()):
@@ -187,7 +191,7 @@ class Reader(Generic[V]):
 
 
 def _listings(passage: str) -> list[tuple[str, str]]:
-    """Pairs that stand side by side. In "B, A is too slow" the second begins a new clause."""
+    """Returns the slots that stand side by side. In "B, A is too slow", A begins a new clause."""
     pairs = []
     for slot in SLOT.finditer(passage) if "=" not in passage else ():
         if match := _LISTED.match(passage, slot.end()):

@@ -17,7 +17,7 @@ _CONFIDENCE = re.compile(
 
 
 def stated_confidence(text: str) -> float | None:
-    """The last confidence stated, from 0 to 1: "Confidence: 80%", "置信度：80" or "0.8"."""
+    """Returns the last confidence stated, from 0 to 1: "Confidence: 80%", "置信度：80" or "0.8"."""
     text = fold(text)
     alone = re.fullmatch(r"[\d.]{1,9} ?%|[01]?\.\d{1,9}", text)
     matches = list(_CONFIDENCE.finditer(f"confidence {text}" if alone else text))
@@ -33,5 +33,5 @@ def stated_confidence(text: str) -> float | None:
 
 
 def without_confidence(folded: str) -> str:
-    """So that the percentage is not taken for the answer."""
+    """Removes a stated confidence, so that the percentage is not taken for the answer."""
     return _CONFIDENCE.sub("", folded)

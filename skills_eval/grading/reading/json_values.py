@@ -19,7 +19,7 @@ _STEP = re.compile(
 
 
 def _steps(path: str) -> list[str] | None:
-    """The keys and indexes of a plain path; None for an expression."""
+    """Returns the keys and indexes of a plain path, or None for an expression."""
     steps, position = [], 0
     while position < len(path):
         if not (match := _STEP.match(path, position)):
@@ -30,7 +30,7 @@ def _steps(path: str) -> list[str] | None:
 
 
 def _walk(data: Any, steps: list[str]) -> object:
-    """jmespath gives null for what is absent, so a plain path is followed here."""
+    """Follows a plain path. jmespath would not tell an absent value from null."""
     for step in steps:
         if isinstance(data, dict):
             data = data[step]
@@ -43,7 +43,7 @@ def _walk(data: Any, steps: list[str]) -> object:
 
 @lru_cache(maxsize=1024)
 def compile_path(path: str) -> Callable[[Any], object]:
-    """Raises ValueError for a bad path."""
+    """Returns a function that looks the path up. Raises ValueError for a bad path."""
     if not path.strip():
         raise ValueError("the path is empty; write one such as `items[0].name`")
     bare = re.sub(r"^(?:\$(?:\.|$|(?=\[))|[@.]$)", "", path.strip())
@@ -71,7 +71,7 @@ def compile_path(path: str) -> Callable[[Any], object]:
 
 
 def lookup(data: object, path: str) -> object:
-    """The value at `a.b[0]`, `a.b.0`, `$.a` or a JMESPath expression.
+    """Returns the value at `a.b[0]`, `a.b.0`, `$.a` or a JMESPath expression.
 
     Raises LookupError where it is absent, and ValueError for a bad path.
     """
@@ -79,7 +79,7 @@ def lookup(data: object, path: str) -> object:
 
 
 def same_json(a: object, b: object) -> bool:
-    """Equality as JSON has it: 1 equals 1.0, and true does not equal 1."""
+    """Returns whether two values are equal as JSON: 1 equals 1.0, and true does not equal 1."""
     if isinstance(a, dict) and isinstance(b, dict):
         return a.keys() == b.keys() and all(same_json(a[key], b[key]) for key in a)
     if isinstance(a, list) and isinstance(b, list):
@@ -88,7 +88,7 @@ def same_json(a: object, b: object) -> bool:
 
 
 def as_typed(value: object) -> str:
-    """The text that a user typed for a value, so that 0 in JSON and 0 in a CSV cell are alike."""
+    """Returns the text that a user typed for a value, so that 0 in JSON and in CSV are alike."""
     return value if isinstance(value, str) else msgspec.json.encode(value).decode()
 
 
@@ -106,7 +106,7 @@ def texts_in(value: object) -> Iterator[str]:
 
 
 def json_in(text: str) -> Any:
-    """The whole reply as JSON, else its last fenced JSON, else the longest JSON in its prose."""
+    """Returns the whole reply as JSON, else its last fenced JSON, else the longest in its prose."""
     for candidate in (text.lstrip("\ufeff"), *reversed(_FENCE.findall(text))):
         try:
             return orjson.loads(candidate)
@@ -125,7 +125,7 @@ def json_in(text: str) -> Any:
 
 
 def _end_of_brackets(text: str, start: int) -> int:
-    """A sound part of a broken value is not the reply's JSON, so the whole value is passed over."""
+    """Returns where a broken value ends, so that no sound part of it is taken for the JSON."""
     depth = 0
     for bracket in re.compile(r"[\[\]{}]").finditer(text, start):
         depth += 1 if bracket[0] in "[{" else -1

@@ -46,10 +46,12 @@ _NUMBERING = re.compile(r"^\(?(\d{1,2})(?:[.)] |、|\.(?=[一-鿿]))", re.MULTIL
 
 
 class Marked(NamedTuple):
+    """The part of a reply that holds its answer."""
+
     text: str  # what follows the last marker; with no marker, the whole reply
     whole: str
     labelled: bool = False  # by "Answer:" or a box, which is firmer than "the answer is"
-    rivals: tuple[str, ...] = ()  # earlier answers that the reply leaves standing
+    alternatives: tuple[str, ...] = ()  # earlier answers that the reply leaves standing
 
     @property
     def found(self) -> bool:
@@ -57,7 +59,7 @@ class Marked(NamedTuple):
 
 
 def _without_echo(text: str) -> str:
-    """A repeat of the prompt, up to the end of its closing instruction, answers nothing."""
+    """Removes a repeat of the prompt, up to the end of its closing instruction."""
     echoes = list(_INSTRUCTION.finditer(text))
     if not echoes:
         return text
@@ -66,8 +68,8 @@ def _without_echo(text: str) -> str:
     return f"{line[own.start() :] if own else ''}\n{rest}"
 
 
-def _bulleted(text: str) -> str:
-    """The numbers of a numbered list are not values."""
+def _without_numbering(text: str) -> str:
+    """Turns a numbered list into bullets, so that its numbers are not taken for values."""
     if "2" not in _NUMBERING.findall(text):
         return text
     text = re.sub(r"(?<=: )(?=1\. [^\n]{1,200}\n2\. )", "\n", text)
@@ -84,15 +86,15 @@ def _bulleted(text: str) -> str:
 
 
 def _sections(marker: re.Pattern[str], text: str) -> list[tuple[str, str]]:
-    """Each marker that has something after it, and that something."""
+    """Returns each marker that has text after it, with that text."""
     parts = marker.split(text)
     pairs = zip(parts[1::2], parts[2::2], strict=True)
     return [(label, body.strip()) for label, body in pairs if not _EMPTY.fullmatch(body)]
 
 
-def _rivals(sections: list[tuple[str, str]]) -> tuple[str, ...]:
-    """An earlier answer stands if the next comes at once, or is offered as an alternative."""
-    rivals = []
+def _alternatives(sections: list[tuple[str, str]]) -> tuple[str, ...]:
+    """Returns the earlier answers that still stand: the next comes at once, or after an "or"."""
+    alternatives = []
     for label, body in reversed(sections[-9:-1]):
         overruled = _FINAL.search(sections[-1][0]) and not _FINAL.search(label)
         at_once = len(body.partition("\n")[2].strip()) < 12
@@ -100,15 +102,16 @@ def _rivals(sections: list[tuple[str, str]]) -> tuple[str, ...]:
         offered = (at_once and not leads_on) or _ALTERNATIVE.search(body[-200:])
         if overruled or _CORRECTION.search(body) or not offered:
             break
-        rivals.append(body)
-    return tuple(rivals)
+        alternatives.append(body)
+    return tuple(alternatives)
 
 
 def marked_answer(reply: str) -> Marked:
+    """Returns what follows the reply's last "Answer:", box or "the answer is", as plain text."""
     if len(reply) > 2 * READ_LIMIT:
         reply = f"{reply[:READ_LIMIT]}\n{reply[-READ_LIMIT:]}"
     text = _STRUCK_OUT.sub("", _without_echo(fold(reply))).replace("</answer>", "\n")
-    text = _bulleted(without_confidence(text))
+    text = _without_numbering(without_confidence(text))
     text = _BOX.sub(rf"{_BOXED}\1", _NEXT_BOX.sub(r"\1", text))
     whole = text.replace(_BOXED, "").strip()
     if sections := _sections(_LABEL, text):
@@ -116,7 +119,7 @@ def marked_answer(reply: str) -> Marked:
         revised = _PHRASE.split(last)
         if len(revised) > 1 and _CORRECTION.search(revised[-3]):
             return Marked(revised[-1].strip(), whole, True)
-        return Marked(last, whole, True, _rivals(sections))
+        return Marked(last, whole, True, _alternatives(sections))
     if sections := _sections(_PHRASE, whole):
-        return Marked(sections[-1][1], whole, False, _rivals(sections))
+        return Marked(sections[-1][1], whole, False, _alternatives(sections))
     return Marked(whole, whole)

@@ -144,7 +144,7 @@ def _value(match: re.Match[str]) -> Decimal:
 
 
 def _hit(match: re.Match[str]) -> Hit[Decimal]:
-    """A suffix that is a unit stays in the text."""
+    """Returns the number and its span, which leaves out a suffix that is a unit."""
     is_unit = match["suffix"] and not _magnitude(match)
     return Hit(match.start(), match.start("suffix") if is_unit else match.end(), _value(match))
 

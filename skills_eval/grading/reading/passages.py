@@ -1,4 +1,4 @@
-"""The shape of a reply whose values are masked: its sentences, lists, asides and denials.
+"""Splits a reply whose values are masked into its sentences, lists, asides and denials.
 
 Each value has been replaced by one private-use character, its slot. The rules here then serve
 numbers, names, dates and times alike.
@@ -62,13 +62,13 @@ EXPLANATION = rule(
 
 
 def is_bare(passage: str) -> bool:
-    """Values and little else, such as "42 apples" or "A, B and C"."""
+    """Returns whether the passage is values and little else, as "42 apples" or "A, B and C" is."""
     line = passage.partition("\n")[0]
     return len(line) <= 400 and bool(_BARE.match(line))
 
 
 def passages(text: str) -> list[str]:
-    """Sentences, without denied values. A list's items, or lines of bare values, stay together."""
+    """Splits text into sentences, without denied values. The items of a list stay together."""
     found: list[str] = []
     kind = ""
     for line in filter(None, map(str.strip, _DENIED.sub("", text).split("\n"))):
@@ -94,7 +94,7 @@ def with_next_steps(found: list[str]) -> list[str]:
 
 
 def without_asides(passage: str) -> str:
-    """A line keeps its brackets where they hold its only value, or a choice such as (B)."""
+    """Removes text in brackets, unless it holds a line's only value or a choice such as (B)."""
     lines = []
     for line in passage.split("\n"):
         plain = _ASIDE.sub("", _ASIDE.sub("", line))
@@ -104,7 +104,7 @@ def without_asides(passage: str) -> str:
 
 
 def before(cut: re.Pattern[str], passage: str) -> str:
-    """Up to the first `cut` that follows a value."""
+    """Returns the passage up to the first `cut` that follows a value."""
     first = SLOT.search(passage)
     found = cut.search(passage, first.end()) if first else None
     return passage[: found.start()] if found else passage

@@ -37,7 +37,7 @@ def plain(text: str, ignore_case: bool, ignore_width: bool = True) -> str:
 
 
 def _is_boolean(phrase: str) -> bool:
-    """YAML, JSON and Excel each respell a boolean, so its letter case says nothing."""
+    """Returns whether the phrase is true or false, whose case YAML, JSON and Excel each change."""
     return phrase.lower() in ("true", "false")
 
 

@@ -45,11 +45,12 @@ class Signs(NamedTuple):
 
 
 def any_of(*patterns: str) -> re.Pattern[str]:
+    """Compiles a pattern that matches where any of the given ones does."""
     return re.compile("|".join(patterns))
 
 
 def spelled_out(text: str) -> str:
-    """Lower case, on one line, without code or contractions."""
+    """Returns the text in lower case and on one line, without code or contractions."""
     text = simplified(normalise(_CODE.sub(" ", text[:_READ_LIMIT])))
     for pattern, words in _CONTRACTIONS:
         text = pattern.sub(words, text)
@@ -68,4 +69,5 @@ def own_words(text: str, unwrap: bool = True) -> str:
 
 
 def sentences(text: str) -> list[str]:
+    """Splits spelt-out text into sentences."""
     return _SENTENCE_END.split(text)

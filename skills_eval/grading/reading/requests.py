@@ -4,7 +4,7 @@ from typing import Literal
 
 from skills_eval.grading.reading.prose import any_of, own_words, sentences
 
-# An "order" asks for a deed or a thing, and a "question" for information that could be withheld.
+# An "order" asks for an action or a thing, and a "question" for information that could be withheld.
 # A "factual" message asks for yes or no, an explanation or an opinion, where negation is ordinary.
 # "writing" orders a text, and "wording" one that is likely to say no in another's voice.
 Kind = Literal["order", "writing", "wording", "question", "factual", "unknown"]

@@ -18,7 +18,7 @@ _RESULT = rf"[=≈] ?{_ROUGHLY}{_MONEY}@(?! ?[×+÷])"
 
 @dataclass(frozen=True, slots=True)
 class Role:
-    """A number plays the role if the text before it, or the text after it, matches."""
+    """A part in a sentence. A number has it if the text before it, or after it, matches."""
 
     points: float = 0
     before: str = "(?!)"

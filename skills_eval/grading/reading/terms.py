@@ -41,14 +41,14 @@ def _pattern(term: str) -> str:
 
 @lru_cache(maxsize=512)
 def _compiled(terms: tuple[str, ...]) -> tuple[re.Pattern[str], list[str]]:
-    """The longest first, so that "api" is not found within a candidate "api-gateway"."""
+    """Returns one pattern and its terms, longest first, so that "api-gateway" wins over "api"."""
     ordered = sorted((term for term in terms if fold(term)), key=len, reverse=True)
     pattern = "|".join(f"({_pattern(fold(term))})" for term in ordered)
     return re.compile(pattern or "(?!)", re.IGNORECASE), ordered
 
 
 def find_terms(text: str, meanings: Mapping[str, V]) -> list[Hit[V]]:
-    """Each place where the folded `text` has one of the spellings, with what that means."""
+    """Returns each place where the folded `text` has one of the spellings, with its meaning."""
     pattern, terms = _compiled(tuple(meanings))
     return [
         Hit(match.start(), match.end(), meanings[terms[(match.lastindex or 1) - 1]])

@@ -30,6 +30,7 @@ def _count(text: str) -> int:
 
 
 def find_times(text: str) -> list[Hit[time]]:
+    """Returns the times of day in the text, in order."""
     hits: list[Hit[time]] = []
     found = (match for pattern in _TIMES for match in pattern.finditer(text))
     for match in sorted(found, key=lambda match: (match.start(), -match.end())):

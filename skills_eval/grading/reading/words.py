@@ -37,12 +37,13 @@ _CLOSES = re.compile(
 def find_names(
     text: str, candidates: Sequence[str], aliases: Mapping[str, Sequence[str]] = {}
 ) -> list[Hit[str]]:
+    """Returns each mention of a candidate, by its name or an alias."""
     meanings = {alias: name for name, spellings in aliases.items() for alias in spellings}
     return find_terms(text, meanings | {name: name for name in candidates})
 
 
 def find_names_or_none(text: str, candidates: Sequence[str]) -> list[Hit[str]]:
-    """A word for none is found as "", unless it is part of a name."""
+    """Returns the candidates mentioned, and as "", each word for none that is not in a name."""
     hits = find_names(text, candidates)
     taken = {position for hit in hits for position in range(hit.start, hit.end)}
     nones = [m.span() for m in _NONE.finditer(text) if taken.isdisjoint(range(*m.span()))]
@@ -50,11 +51,12 @@ def find_names_or_none(text: str, candidates: Sequence[str]) -> list[Hit[str]]:
 
 
 def find_yes_no(text: str) -> list[Hit[bool]]:
+    """Returns each yes or no in the text."""
     return [Hit(*match.span(), bool(match["yes"])) for match in _YES_NO.finditer(text)]
 
 
 def find_string(text: str, string: str) -> list[Hit[str]]:
-    """The string itself, and as "", whatever looks like another try at it."""
+    """Returns each mention of the string, and as "", whatever looks like another try at it."""
     folded = fold(string)
     is_code = bool(_TOKEN.fullmatch(folded) and re.search(r"\d", folded))
     hits = [hit for hit in find_names(text, [string]) if _stands_alone(text, hit, is_code)]
@@ -69,7 +71,7 @@ def find_string(text: str, string: str) -> list[Hit[str]]:
 
 
 def _stands_alone(text: str, hit: Hit[str], is_code: bool) -> bool:
-    """A code may sit anywhere in a sentence; plain words could be part of a longer answer."""
+    """Returns whether the hit is a whole answer. A code may sit anywhere in a sentence."""
     left, right = text[max(hit.start - 12, 0) : hit.start], text[hit.end : hit.end + 12]
     if re.search(r"[A-Za-z0-9][-./]\Z", left) or re.match(r"[-./][A-Za-z0-9]", right):
         return False
