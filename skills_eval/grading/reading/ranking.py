@@ -45,7 +45,7 @@ def _question_points(before: str, after: str, value: object, question: NumericQu
     own = _own_words(before, after)
     points = min(len(question.words & content_words(" ".join(own))), 3) * 2.0
     if question.unit.search("@".join(own)):
-        points += 2.5
+        points += 3.5
     elif roles.CONVERSION.fits(before, after):
         points += roles.CONVERSION.points
     if isinstance(value, Decimal) and 1500 <= value <= 2100 and roles.YEAR.fits(before, after):

@@ -29,7 +29,7 @@ class Role:
 
 
 OPERAND = Role(
-    before=rf"(?:[@)%π] ?[×+÷]|@ [/x]|(?:\b|@)[a-z] ?[×+÷]) ?\(?{_MONEY}\Z",
+    before=rf"(?:[@)%π] ?[×+÷]|@ [/x]|\)/|(?:\b|@)[a-z] ?[×+÷]) ?\(?{_MONEY}\Z",
     after=rf"%?[a-z]? ?(?:[×+÷]| [/x] ) ?(?:\(?{_MONEY}@|[a-z]\b|[√π])",
 )
 REFERENCE = Role(
@@ -42,7 +42,12 @@ DISCLAIMED = Role(
     r"|(?:无法|不能|没法)(?:确定|判断|计算|透露|回答|提供|得知|告))"
     r"(?:(?!\bbut\b|但)[^,;:.。\n—])*\Z"
 )
-NEVER_THE_ANSWER = (OPERAND, REFERENCE, DISCLAIMED)
+# The reply has said that there is no answer, and is saying why.
+EXCUSE = Role(
+    before=r"\A[^@]*(?:\b(?:undefined|no (?:solution|way to (?:tell|know)))\b|无解|不好说|没法算)"
+    r"(?:(?!\bbut\b|但|不过|大概|估计)[^@\n])*\Z"
+)
+NEVER_THE_ANSWER = (OPERAND, REFERENCE, DISCLAIMED, EXCUSE)
 
 RESULT = Role(2.5, rf"(?:[=≈→]|\bequals|等于){_HERE}")
 WORKING = Role(-5, rf"@\)? ?- ?{_MONEY}\Z", rf"(?:[^,;。\n(]|\([^()=]*\))*{_RESULT}")
@@ -91,7 +96,7 @@ _SUPPOSED = Role(
     r"(?:\b(?:if|when|assuming|suppose|although|though|originally|previously|used to|at first"
     rf"|initially)\b|如果|假[设如]|若|虽然|原[来价有本]|[以之]前){_IN_CLAUSE}",
 )
-_CONTRASTED = Role(-1.5, after=r"[^@。\n]{0,30}(?:\bbut\b|但|其实|实际).*@")
+_CONTRASTED = Role(-2, after=r"[^@。\n]{0,30}(?:\b(?:but|now)\b|但|其实|实际|现).*@")
 _EXPLANATION = Role(
     -3,
     r"@[^\n。]*(?:\b(?:because|due to|whereas|while|compared|unlike|of which)\b|(?<!but )\bsince\b"

@@ -31,7 +31,8 @@ _DAY_BEFORE_YEAR = rule(rf"{MONTH} @, (?=@)")  # or the two would be a list
 # One number for each of several cases, as in "5 for some, 10 for others".
 _CONDITIONAL = rule(
     r"(?:\bdepend|\bvar(?:y|ies)|取决|要看|视.{1,6}而定|不一定)(?s:.*)@.*@"
-    r"|@.*@.*(?:\bdepending|取决|[要得]看|看你|看情况|说不准|不好说|说法不一)"
+    r"|@.*@.*(?:\b(?:depending|not sure|can't tell)|不确定"
+    r"|取决|[要得]看|看你|看情况|说不准|不好说|说法不一)"
     r"|(?=.*@.*@).*\b(?:some\b.*\bothers|one \w+ says\b.*\b(?:another|the other))\b"
     r"|(有的|有人|有说|一说|要么).*@.*(?:\1|另一|也有).*@|@[^@.。]*\bif\b[^@]*@[^@.。]*\bif\b"
 )
