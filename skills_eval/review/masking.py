@@ -12,7 +12,7 @@ _NAME = (
 _SECRET_NAME = re.compile(rf"{_NAME}$|^authorization$", re.IGNORECASE)
 _BY_SHAPE = re.compile(
     r"(?<![A-Za-z0-9])(?:(?:[sr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|npm_|AIza)"
-    r"(?=[\w-]*[\dA-Z])[\w-]{16,}"
+    r"(?=[\w-]{0,40}[\dA-Z])[\w-]{16,}"
     r"|(?:AKIA|ASIA|LTAI)[A-Za-z0-9]{12,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"
     r"|\d{8,10}:AA[\w-]{30,})",
     re.ASCII,

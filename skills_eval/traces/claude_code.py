@@ -15,7 +15,7 @@ from skills_eval.traces.claude_code_shapes import Block, Message, Row
 from skills_eval.traces.content import text_of, value_of
 from skills_eval.traces.damage import Damage
 from skills_eval.traces.failures import TELLING_LENGTH
-from skills_eval.traces.json_lines import read_transcript
+from skills_eval.traces.json_lines import read_lines
 from skills_eval.traces.period import Period
 from skills_eval.traces.reading import Reading, below, is_own_folder
 from skills_eval.traces.session import Session, follow
@@ -41,7 +41,7 @@ def read(place: Path, agents: Collection[str | None], reading: Reading) -> Itera
 
 def _rows(path: Path, period: Period, damage: Damage) -> Iterator[list[Row]]:
     started_in = None
-    for batch in read_transcript(path, Row, period, damage):
+    for batch in read_lines(path, Row, damage, period):
         started_in = started_in or next((row.cwd for row in batch if row.cwd), None)
         if is_own_folder(started_in):
             return

@@ -16,7 +16,7 @@ from skills_eval.model.transcript import ToolCall
 from skills_eval.traces.content import text_of, value_of
 from skills_eval.traces.damage import Damage
 from skills_eval.traces.decoding import UNREADABLE, Amount, Tally, decode
-from skills_eval.traces.json_lines import read_lines, read_transcript
+from skills_eval.traces.json_lines import read_lines
 from skills_eval.traces.period import Stamped
 from skills_eval.traces.reading import Reading, below, is_own_folder
 from skills_eval.traces.session import Session, follow
@@ -90,7 +90,7 @@ def read(place: Path, agents: Collection[str | None], reading: Reading) -> Itera
                 continue
             subagent = bool(about and isinstance(about.source, dict) and "subagent" in about.source)
             rollout = _Rollout(reading, path.name, subagent)
-            rows = read_transcript(path, _Row, reading.period, damage)
+            rows = read_lines(path, _Row, damage, reading.period)
             yield from follow(rows, rollout.take, rollout)
 
 

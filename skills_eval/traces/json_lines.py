@@ -2,6 +2,7 @@
 
 import json
 import os
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from functools import partial
 from math import nan
@@ -23,24 +24,19 @@ _TAIL = 2**14
 _LINES_A_LOOK = 8
 
 
-def read_lines(path: Path, kind: type[T], damage: Damage) -> Iterator[list[T]]:
-    """Yields batches of all of a file, in any of JSON's encodings, or compressed."""
-    unpack = partial(zstandard.open, mode="rt", encoding="utf-8", errors="replace")
-    with unpack(path) if path.suffix == ".zst" else open_json(path) as file:
-        line = 1
-        for block in _blocks(file):
-            yield _decode_block(block.encode(), kind, damage, partial(int, line))
-            line += block.count("\n")
+def read_lines(
+    path: Path, kind: type[T], damage: Damage, period: Period | None = None
+) -> Iterator[list[T]]:
+    """Yields batches of a file's records, in any of JSON's encodings, or compressed.
 
-
-def read_transcript(path: Path, kind: type[T], period: Period, damage: Damage) -> Iterator[list[T]]:
-    """Yields batches of the stretch that can touch the window, of a file in order of time."""
+    With a `period`, for a file that grows in order of time, only the stretch that can touch it.
+    """
     with path.open("rb") as file:
         if path.suffix == ".zst" or not json.detect_encoding(file.read(4)).startswith("utf-8"):
-            yield from read_lines(path, kind, damage)
+            yield from _read_as_text(path, kind, damage)
             return
         size = file.seek(0, os.SEEK_END)
-        span = period.span(_probes(file, size)) if size > _TAIL else (0, size)
+        span = period.span(_probes(file, size)) if period and size > _TAIL else (0, size)
         if span is None:
             return
         at = file.seek(span[0])
@@ -49,6 +45,15 @@ def read_transcript(path: Path, kind: type[T], period: Period, damage: Damage) -
             at += len(block)
             if at >= span[1]:
                 break
+
+
+def _read_as_text(path: Path, kind: type[T], damage: Damage) -> Iterator[list[T]]:
+    unpack = partial(zstandard.open, mode="rt", encoding="utf-8", errors="replace")
+    with unpack(path) if path.suffix == ".zst" else open_json(path) as file:
+        line = 1
+        for block in _blocks(file):
+            yield _decode_block(block.encode(), kind, damage, partial(int, line))
+            line += block.count("\n")
 
 
 def _blocks(file: IO[Any]) -> Iterator[Any]:
@@ -65,7 +70,7 @@ def _decode_block(
         pass
     batch: list[Any] = []
     for index, line in enumerate(block.splitlines()):
-        if line := line.strip(b" \t,\0"):
+        if line := line.removeprefix(BOM_UTF8).strip(b" \t,\0"):
             try:
                 batch.append(decode(line, kind))
             except UNREADABLE:

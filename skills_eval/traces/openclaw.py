@@ -13,7 +13,7 @@ from skills_eval.common.text import Text
 from skills_eval.traces.damage import Damage, Unreadable, label
 from skills_eval.traces.database import as_text, read_only, tables
 from skills_eval.traces.decoding import MAX_RECORD, PIECE, UNREADABLE, decode, decoder_of, document
-from skills_eval.traces.json_lines import read_transcript
+from skills_eval.traces.json_lines import read_lines
 from skills_eval.traces.json_list import open_json
 from skills_eval.traces.names import OWN_MARK
 from skills_eval.traces.openclaw_cron import read_cron
@@ -82,7 +82,7 @@ def _read_agent(folder: Path, reading: Reading) -> Iterator[LoggedTurn]:
         ours = OWN_MARK in session
         if not (ours or session in done or _NO_TRANSCRIPT.search(path.name)) and path.is_file():
             with reading.file(path) as damage:
-                events = read_transcript(path, Event, reading.period, damage)
+                events = read_lines(path, Event, damage, reading.period)
                 yield from read_session(session, events, reading, damage)
 
 

@@ -16,7 +16,7 @@ from skills_eval.traces.times import DAY
 from skills_eval.traces.turn import LoggedTurn
 
 _FILE = re.compile(r".*\.(?:jsonl?|ndjson)(?:\.\d+|\.zst)?")
-_MOST_HELD = 30_000_000  # bytes of spans that wait for the rest of their trace
+_MOST_HELD = 20_000_000  # bytes of spans that wait for the rest of their trace
 _SPAN_SIZE = 600  # bytes, without its text
 _MAX_DEPTH = 200
 
@@ -33,7 +33,8 @@ def read(place: Path, agents: Collection[str | None], reading: Reading) -> Itera
 
 
 def _size(span: Span) -> int:
-    return _SPAN_SIZE + sum(150 + len(str(value)) for value in span.text.values())
+    texts = span.text.values()
+    return _SPAN_SIZE + (sum(150 + len(str(text)) for text in texts) if texts else 0)
 
 
 def _traces(place: Path, reading: Reading) -> Iterator[list[dict[str, Span]]]:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from skills_eval.model.message_formats import as_text, read_messages
 from skills_eval.model.transcript import Message
 from skills_eval.traces.content import value_of
-from skills_eval.traces.otel_spans import Attributes
+from skills_eval.traces.otlp import Attributes
 
 _FLAT_PREFIXES = {
     "input": ("llm.input_messages.", "gen_ai.prompt."),
