@@ -1,10 +1,9 @@
 """`cases from`: adds a logged turn to a suite."""
 
 from argparse import Namespace
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
-from skills_eval.api import evaluate
 from skills_eval.cli.evaluate import options_from, prints_to_stderr
 from skills_eval.cli.output import Output, tell
 from skills_eval.common.text import Text, render
@@ -13,6 +12,8 @@ from skills_eval.model.run import encode_json
 from skills_eval.review.cases import case_of, find_turn
 from skills_eval.review.masking import excerpt
 from skills_eval.review.suite_file import add_case
+from skills_eval.run.listener import Listener
+from skills_eval.run.pipeline import Evaluation
 from skills_eval.run.setup import Setup, prepare
 from skills_eval.run.sources import log_sources
 
@@ -21,10 +22,10 @@ _WITH_OWN_TOOLS = ("openclaw", "claude-code", "codex")
 
 def _outcome(setup: Setup, suite: Path, case_id: str) -> tuple[str, str]:
     """Returns how the present agent does on a case, and why. Nothing is stored."""
-    options = asdict(replace(setup.options, suite=suite, ids=[case_id], telemetry=()))
+    options = replace(setup.options, suite=suite, ids=[case_id], telemetry=())
     try:
         with prints_to_stderr():
-            run = evaluate(save=False, **options)
+            run = Evaluation(prepare(options), Listener(), save=False).run()
     except EvalError as error:
         return "not_measured", str(error)
     for result in sorted(run.task_results, key=lambda result: result.status != "failed"):

@@ -55,7 +55,9 @@ def case_of(turn: LoggedTurn, lang: Lang, workspace: Path | None = None) -> dict
     asked = _conversation(transcript, with_calls=not workspace)
     case: dict[str, Any] = {"input": asked if len(asked) > 1 else asked[0]["content"]}
     if workspace and real:
-        case |= {"real_tools": True} | ({"files": f} if (f := _files(steps, workspace)) else {})
+        case["real_tools"] = True
+        if files := _files(steps, workspace):
+            case["files"] = files
     elif steps:
         case["tools"] = _tools(steps)
     problems = list(problems_in(turn))

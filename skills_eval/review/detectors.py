@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from skills_eval.model.message_formats import as_text
+from skills_eval.grading.reading.json_values import as_typed
 from skills_eval.model.transcript import ToolCall, Transcript
 from skills_eval.review import phrases
 from skills_eval.traces.turn import LoggedTurn
@@ -73,7 +73,7 @@ def problems_in(turn: LoggedTurn) -> Iterator[Problem]:
     last = transcript.messages[-1]
     reply = last.content[:_READ] if last.role == "assistant" and not last.tool_calls else ""
     if len(steps) >= _LOOP and (step := _looping(steps)):
-        yield Problem("loop", step.call.name, as_text(step.call.arguments))
+        yield Problem("loop", step.call.name, as_typed(step.call.arguments))
     tool = steps[-1].call.name if steps else ""
     if _HAND_OVER.search(tool) and (step := _open_failure(steps[:-1])):
         yield Problem("gave_up", step.call.name, tool)
@@ -121,7 +121,7 @@ def new_figures(reply: str, transcript: Transcript) -> list[str]:
     for message in reversed(transcript.messages[:-1]):
         if not figures:
             break
-        text = " ".join([message.content, *(as_text(c.arguments) for c in message.tool_calls)])
+        text = " ".join([message.content, *(as_typed(c.arguments) for c in message.tool_calls)])
         for known in _ANY_NUMBER.findall(text):
             for part in (known, *known.split(",")):  # a comma may also part two columns
                 figures.pop(_value(part), None)
@@ -137,7 +137,7 @@ def _looping(steps: list[Step]) -> Step | None:
     idle: Counter[object] = Counter()
     seen = set()
     for step in steps:
-        arguments = as_text(step.call.arguments)
+        arguments = as_typed(step.call.arguments)
         key = step.call.name, arguments, step.result
         if key not in seen:
             seen.add(key)

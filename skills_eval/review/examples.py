@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from skills_eval.model.message_formats import as_text
+from skills_eval.grading.reading.json_values import as_typed
 from skills_eval.model.transcript import Transcript
 from skills_eval.review.masking import excerpt, masked_value
 from skills_eval.review.model import Example
@@ -36,6 +36,6 @@ def _lines(turn: LoggedTurn, transcript: Transcript) -> Iterator[str]:
             mark = " ✗" if at in turn.failed_results else ""
             yield f"[{message.role}{mark}] {excerpt(message.content, _MESSAGE)}"
         for call in message.tool_calls:
-            yield f"[→ {call.name}] {excerpt(as_text(masked_value(call.arguments)), _MESSAGE)}"
+            yield f"[→ {call.name}] {excerpt(as_typed(masked_value(call.arguments)), _MESSAGE)}"
     if turn.follow_up:
         yield f"────\n\n[user] {excerpt(turn.follow_up, _MESSAGE)}"
