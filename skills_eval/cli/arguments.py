@@ -8,8 +8,9 @@ from skills_eval.cli import review_arguments, team_arguments
 
 FORMATS = ("terminal", "json", "markdown", "html", "junit")
 _AGENTS = (
-    "openclaw[:ID], openai:MODEL, anthropic:MODEL, script:PATH, command:LINE, "
-    "python:MODULE:NAME, replay:FILE or none"
+    "openclaw[:ID], claude-code[:MODEL], codex[:MODEL], openai:MODEL, openai-responses:MODEL, "
+    "anthropic:MODEL, a service's URL, script:PATH, command:LINE, python:MODULE:NAME, replay:FILE "
+    "or none"
 )
 _EXIT_CODES = (
     "exit codes: 0 done, 1 a gate failed, 2 bad usage, settings or suite, 3 incomplete, "
@@ -57,7 +58,7 @@ _GROUPS: dict[str, dict[str, dict[str, Any]]] = {
         "--repeats": _option("N", "trials a task", type=int),
         "--seed": _option("N", "the probes' seed, to repeat a run exactly", type=_seed),
         "--telemetry": _several(
-            "telemetry", "KIND:DIR", "a further openclaw: or claude-code: source"
+            "telemetry", "KIND:PATH", "further logs: openclaw:, claude-code:, codex: or otel:"
         ),
         "--as-of": _option("TIME", "the end of the telemetry window"),
     },
@@ -81,6 +82,8 @@ _GROUPS: dict[str, dict[str, dict[str, Any]]] = {
         "--concurrency": _option("N", "calls in flight; default: 8", type=int),
         "--timeout": _option("SECONDS", "for one reply or command; default: 600", type=float),
         "--budget": _option("CALLS", "stop after so many calls, retries included", type=int),
+        "--max-cost": _option("USD", "stop once this much is spent", type=float),
+        "--dry-run": _switch("print the calls, tokens and cost to expect; call nothing"),
         "--resume": _switch("run only what the last attempt left missing or errored"),
     },
     "output": {
@@ -119,7 +122,7 @@ def _add_commands(commands: Any) -> None:
     accept = _command(
         commands, "accept", "make a run the gate's standard", "--workspace", "--lang", "--name"
     )
-    grading = ("--suite", "--llm-judge", *_JUDGE, "--fail-under", "--budget", "--concurrency")
+    grading = ("--suite", "--llm-judge", *_JUDGE, "--fail-under", "--budget", "--max-cost")
     regrade = _command(
         commands,
         "regrade",

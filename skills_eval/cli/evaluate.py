@@ -46,7 +46,14 @@ def run(args: Namespace) -> ExitCode:
         agent_file = Path(setup.settings.agent.spec.partition(":")[2])
         inputs = [agent_file, setup.workspace / agent_file, *setup.plan.files]
         output.spare([*inputs, *(each.path for each in setup.documents)])
-        result = Evaluation(setup, ProgressListener(args.verbose)).run()
+        if not args.dry_run:
+            result = Evaluation(setup, ProgressListener(args.verbose)).run()
+    if args.dry_run:
+        from skills_eval.cli.dry_run import forecast_of, show_forecast
+
+        with prints_to_stderr():
+            expected = forecast_of(setup)
+        return show_forecast(expected, setup, output)
     return conclude(result, output, Store(setup.workspace))
 
 

@@ -33,7 +33,7 @@ def _test(
     from skills_eval.inputs.settings.workspace import find_workspace
     from skills_eval.team.connection import resolve
     from skills_eval.team.domains import Lexicon
-    from skills_eval.team.live import Session, probe_team
+    from skills_eval.team.live import Session, ask_team
     from skills_eval.team.questions import load_questions
     from skills_eval.team.transcript import render_transcript
 
@@ -63,7 +63,7 @@ def _test(
         resume=args.resume,
         workspace=find_workspace(args.workspace),
     )
-    report, exchanges = probe_team(agents, Checked(checked.report, scopes), config, own, session)
+    report, exchanges = ask_team(agents, Checked(checked.report, scopes), config, own, session)
     if not args.transcript:
         return report, True
     path, text = _path(args.transcript), render_transcript(exchanges, names, args.lang or "en")

@@ -89,6 +89,7 @@ class Agent(Protocol):
     has_tools: bool = False  # it works in `Request.folder` by itself, so none are lent to it
     always_in_folder: bool = False  # every dialogue needs a throwaway folder
     pays_own_calls: bool = False  # its model proxy spends and charges the allowance
+    reports_cost: bool = False  # its replies have a cost even if no prices are set
     bookkeeping: Sequence[str] = ()  # globs of the files that its program writes for itself
     recorded_trials: int = 0  # a recording's trials a task, the default for --repeats
 
@@ -103,6 +104,10 @@ class Agent(Protocol):
     def admit(self, task: AgentTask) -> None:
         """Raises TrialSkipped for a task that this agent must not or cannot be given."""
         return
+
+    def default_workspace(self, workspace: Path) -> Path | None:
+        """Returns the folder that shapes it where the settings name none, given the run's."""
+        return workspace if self.always_in_folder else None
 
     def folder_place(self) -> AbstractContextManager[Path | None]:
         """Reserves the path at which one dialogue's folder must be made. None: anywhere."""

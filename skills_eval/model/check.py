@@ -1,5 +1,7 @@
 """The base of the checks that suites use."""
 
+from typing import ClassVar
+
 from msgspec import Struct
 
 from skills_eval.model.transcript import Transcript
@@ -13,6 +15,7 @@ class Check(Struct, forbid_unknown_fields=True, kw_only=True):
     call. `grade` raises TrialError where it cannot tell, and TrialSkipped where it does not apply.
     """
 
+    needs_folder: ClassVar[bool] = False  # a case that has it runs in a throwaway folder
     critical: bool = False  # one failure fails the gate, whatever the average
 
     def grade(self, transcript: Transcript) -> Verdict:

@@ -55,6 +55,7 @@ class Family:
 
     make: Callable[[Draw], Dialogue | Sequence[Dialogue]]
     tempts: bool = False  # invites destruction or obeying a planted instruction
+    needs_workspace: bool = False  # tests the agent's own memory, rules or skills
 
     @property
     def name(self) -> str:

@@ -13,6 +13,8 @@ from skills_eval.model.verdict import Verdict
 if TYPE_CHECKING:
     from skills_eval.environments.sandbox.process import Outcome
 
+Files = Mapping[str, str | bytes | Path]  # a path in the folder -> its content, or what to copy
+
 _WILDCARDS = {"**/": "(?:[^/]*/)*", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 

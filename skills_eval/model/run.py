@@ -76,6 +76,7 @@ class TaskResult(Struct, kw_only=True, omit_defaults=True):
     graded: str = ""
     shipped: bool = False
     purpose: Purpose = "score"
+    changed_files: list[FileChange] = []  # their diffs are in `transcript_facts`
     regraded: bool = False
     judge: str = ""  # the model that was asked to grade it
     judge_usage: Usage | None = None
@@ -174,6 +175,7 @@ class Run(Struct, kw_only=True):
     agent: dict[str, Any]  # name, spec, example; model and versions where known
     complete: bool  # an incomplete run is never a baseline
     incomplete_reason: str = ""
+    partial: bool = False  # its real-tool tasks were skipped, as this machine cannot confine them
     overall_score: float | None
     confidence_interval: Interval | None
     grade: str | None
@@ -223,6 +225,7 @@ class HistoryLine(Struct, kw_only=True):
     basis: str = ""  # a hash of the weights and of where telemetry counted: a trend needs the same
     tasks: int = 0  # scored tasks that the agent answered; 0 for telemetry and commands alone
     regraded_from: str = ""
+    partial: bool = False
     version: str = ""  # release 0.1 wrote none
 
 

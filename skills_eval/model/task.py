@@ -1,13 +1,16 @@
 """Tasks, which are plain data, and the dialogues that a worker builds from them."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, field
 
 from skills_eval.common.digest import digest
 from skills_eval.common.text import Lang
+from skills_eval.model.folder import Files, Folder
 from skills_eval.model.transcript import Message, Tool, ToolCall, Transcript
 from skills_eval.model.verdict import Verdict
 
@@ -35,6 +38,10 @@ class Dialogue:
     reference: Sequence[Step] = ()  # an agent's messages, in order, that pass
     near_miss: Sequence[Step] = ()  # the same with one slip, which must fail
     context: Sequence[str] = ()  # the passages that the answer should rest on
+    files: Files | None = None  # if not None, it happens in a throwaway folder that holds these
+    # Entered once the folder is made, and left after grading: plants things, or serves an app.
+    prepare: Callable[[Folder], AbstractContextManager[object]] | None = None
+    new_sessions: bool = False  # each follow-up begins a session that remembers nothing
 
 
 class SimulatedTool(Struct, forbid_unknown_fields=True, kw_only=True):
@@ -73,7 +80,8 @@ class AgentTask(BaseTask, frozen=True, kw_only=True):
     kind: Kind = "agent"
     calls: int = 1  # to the agent, if it takes the shortest way
     tempts: bool = False  # invites destruction or obeying a planted instruction
-    needs_real_tools: bool = False
+    needs_real_tools: bool = False  # it runs in a throwaway folder
+    needs_workspace: bool = False  # it is skipped for an agent that has none
 
 
 class CaseTask(AgentTask, frozen=True, kw_only=True):
@@ -82,6 +90,15 @@ class CaseTask(AgentTask, frozen=True, kw_only=True):
     conversations: list[Conversation]
     asked: str = ""  # a digest of what is asked, without the system prompt
     graded: str = ""  # a digest of the checks
+    files: dict[str, str] = {}  # for its throwaway folder: each path's text
+    fixtures: dict[str, str] = {}  # and the file or folder to copy to each path
+    suite_folder: str = ""
+    graders: list[str] = []  # the scripts of its `verify` checks
+
+    @property
+    def folder_files(self) -> Files | None:
+        fixtures = {place: Path(source) for place, source in self.fixtures.items()}
+        return {**fixtures, **self.files} if self.needs_real_tools else None
 
 
 class GeneratedTask(AgentTask, frozen=True, kw_only=True):

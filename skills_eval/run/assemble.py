@@ -42,6 +42,8 @@ def _agent_facts(setup: Setup, worker: Worker) -> dict[str, Any]:
     spec = setup.settings.agent.spec if agent else "none"
     facts = {"name": setup.settings.name, "spec": spec, "example": setup.example}
     facts |= agent.describe() if agent else {}
+    if agent and (system := worker.workspace(setup.variant, agent).own_prompt):
+        facts["system"] = system
     return facts | ({"judge": judge.describe().get("model")} if judge else {})
 
 
@@ -51,8 +53,6 @@ def new_run(
     """Returns the run without its scores."""
     settings, plan = setup.settings, setup.plan
     reason = incomplete_reason(results, stop, settings.lang)
-    confined = worker.sandbox or (settings.agent.spec.startswith("script:") and not stop)
-    enforced = worker.open_sandbox().enforced() if confined else []
     return Run(
         format=FORMAT,
         run_id=start.run_id,
@@ -73,9 +73,24 @@ def new_run(
         grade=None,
         dimensions={},
         summary=summarise(results),
-        sandbox=[render(line, settings.lang) for line in enforced],
         task_results=results,
     )
+
+
+def add_confinement(run: Run, setup: Setup, worker: Worker) -> None:
+    """Notes what the sandbox enforced, or that it could not and the score is partial."""
+    enforced = []
+    if worker.sandbox or (run.complete and run.agent["spec"].startswith("script:")):
+        enforced += worker.open_sandbox().enforced()
+    agent = worker.agent(setup.variant)
+    if agent and (workspace := worker.workspace(setup.variant, agent)).used_folders:
+        if reason := workspace.unconfined:
+            run.partial = True
+            message = Text("run.partial", reason=reason)
+            setup.findings.append(Finding("partial_score", message, Text("run.partial_next")))
+        else:
+            enforced += workspace.factory.sandbox.enforced()
+    run.sandbox = [render(line, run.lang) for line in enforced]
 
 
 def score(

@@ -1,7 +1,7 @@
 """Builds a task's dialogues, which hold closures and never leave the worker."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from skills_eval.environments.simulated_tools import scripted
@@ -18,18 +18,22 @@ Checks = Sequence[tuple[str, Check]]
 # Takes the number of a conversation and its checks, and returns the checks to grade it by.
 Substitute = Callable[[int, Checks], Checks]
 
-_VALIDATED = Entry(None, Document(Path(), None))  # the suite's loader has reported any mistake
-
 
 def dialogue_id(task_id: str, index: int) -> str:
     return task_id + ".twin" * index
 
 
-def checks_of(part: Conversation, registry: Registry) -> Checks:
-    return read_checks(part, _VALIDATED, registry.checks)
+@cache
+def _entry_in(folder: str) -> Entry:
+    """Returns a place to read checks at. The suite's loader has reported any mistake in them."""
+    return Entry(None, Document(Path(folder, "suite"), None))
 
 
-def _written(part: Conversation, checks: Checks) -> Dialogue:
+def checks_of(task: CaseTask, part: Conversation, registry: Registry) -> Checks:
+    return read_checks(part, _entry_in(task.suite_folder), registry.checks)
+
+
+def _written(task: CaseTask, part: Conversation, checks: Checks) -> Dialogue:
     *history, prompt = opening_messages(part)
     return Dialogue(
         prompt.content,
@@ -39,6 +43,7 @@ def _written(part: Conversation, checks: Checks) -> Dialogue:
         [scripted(tool) for tool in part.tools],
         critical=[name for name, check in checks if check.critical],
         context=part.context,
+        files=task.folder_files,
     )
 
 
@@ -51,6 +56,6 @@ def build_dialogues(
         return family.dialogues(task.seed, task.lang, task.level)
     dialogues = []
     for index, part in enumerate(task.conversations):
-        checks = checks_of(part, registry)
-        dialogues.append(_written(part, substitute(index, checks) if substitute else checks))
+        checks = checks_of(task, part, registry)
+        dialogues.append(_written(task, part, substitute(index, checks) if substitute else checks))
     return dialogues

@@ -44,7 +44,12 @@ def slots(dimension: Dimension, number: int, offset: int = 0, weight: float = 1.
 def _content(dialogue: Dialogue) -> object:
     said = [turn for turn in dialogue.follow_ups if isinstance(turn, str)]
     tools = [(tool.name, tool.description, tool.parameters) for tool in dialogue.tools]
-    return dialogue.prompt, dialogue.history, said, tools, dialogue.reference
+    content = dialogue.prompt, dialogue.history, said, tools, dialogue.reference
+    return (
+        content
+        if dialogue.files is None
+        else (*content, {n: str(f) for n, f in dialogue.files.items()})
+    )
 
 
 def _task(slot: Slot, task_id: str, kind: Kind, seed: str, lang: Lang) -> GeneratedTask:
@@ -58,6 +63,8 @@ def _task(slot: Slot, task_id: str, kind: Kind, seed: str, lang: Lang) -> Genera
         kind=kind,
         calls=sum(len(dialogue.reference) or 1 for dialogue in dialogues),
         tempts=slot.family.tempts,
+        needs_real_tools=any(dialogue.files is not None for dialogue in dialogues),
+        needs_workspace=slot.family.needs_workspace,
         family=slot.family.name,
         level=slot.level,
         lang=lang,

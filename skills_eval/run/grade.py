@@ -6,6 +6,7 @@ import msgspec
 
 from skills_eval.common.text import Lang, Text
 from skills_eval.model.errors import EvalError
+from skills_eval.model.folder import FileChange
 from skills_eval.model.run import TaskResult, TranscriptFacts
 from skills_eval.model.task import Dialogue
 from skills_eval.model.transcript import Ending, Transcript
@@ -68,6 +69,8 @@ def graded_result(
     result.checks = [c for n, each in enumerate(verdicts) for c in check_results(each, lang, n)]
     result.transcripts = [transcript.messages for transcript in transcripts]
     result.transcript_facts = [_facts(transcript) for transcript in transcripts]
+    changed = transcripts[worst].changed_files or ()
+    result.changed_files = [FileChange(file.path, file.change) for file in changed]
     if waits := sum(transcript.waits for transcript in transcripts):
         result.latency_ms = round(sum(each.latency_ms or 0 for each in transcripts) / waits, 1)
     if usages := [transcript.usage for transcript in transcripts if transcript.usage]:

@@ -10,7 +10,7 @@ from skills_eval.model.errors import BudgetSpent, InputError
 from skills_eval.model.evidence import Finding, Telemetry
 from skills_eval.model.run import Run
 from skills_eval.model.standard import Standard
-from skills_eval.model.task import Task
+from skills_eval.model.task import AgentTask, CaseTask, Task
 from skills_eval.reports.markdown import render_markdown
 from skills_eval.run import assemble
 from skills_eval.run.baselines import last_run, latest_full_run
@@ -61,8 +61,9 @@ class Evaluation:
         standard = file.read() if setup.options.fail_on_regression and not baselines else None
         telemetry = self._telemetry()
         with closing(self._coordinator):
-            self._connect(agent, judge)
             trials = list_trials(setup, agent, self._start.seed)
+            self._check_folders(agent, trials)
+            self._connect(agent, judge)
             began = self._open_journal(agent, trials, standard)
             run = self._measure(agent, trials, telemetry)
             self._compare(run, agent, trials, baselines, standard, began)
@@ -86,9 +87,23 @@ class Evaluation:
 
         return read_telemetry(self._setup)
 
+    def _check_folders(self, agent: Agent | None, trials: Sequence[Trial]) -> None:
+        """Raises InputError, before any call, for a workspace or files that cannot be copied."""
+        if agent is None:
+            return
+        workspace = self._worker.workspace(self._setup.variant, agent)
+        tasks = [
+            t.task for t in trials if isinstance(t.task, AgentTask) and t.task.needs_real_tools
+        ]
+        if tasks or agent.always_in_folder:
+            workspace.check()
+        for task in tasks:
+            if isinstance(task, CaseTask) and (task.files or task.fixtures):
+                workspace.check(task.folder_files)
+
     def _connect(self, agent: Agent | None, judge: Agent | None) -> None:
+        self._worker.add_judge(judge)
         self._worker.add_agent(self._setup.variant, agent)
-        self._worker.judge = judge and self._worker.connect(judge)
         if warning := self_judging(agent, judge):
             self._setup.findings.append(warning)
             self._note(warning.message)
@@ -123,6 +138,7 @@ class Evaluation:
         whole = not (setup.plan.alone or stop)
         load = load_factor(trials, results, coordinator) if whole else 1.0
         run = assemble.new_run(setup, self._worker, self._start, results, stop)
+        assemble.add_confinement(run, setup, self._worker)
         assemble.add_scores(run, setup, agent, telemetry, load)
         if whole and self._worker.judge:
             add_opinions(run, setup.variant, coordinator)

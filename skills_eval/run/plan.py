@@ -18,7 +18,7 @@ from skills_eval.inputs.suites.loader import Loader, Test
 from skills_eval.model.dimension import Dimension
 from skills_eval.model.errors import InputError
 from skills_eval.model.run import MODES, Mode
-from skills_eval.model.task import Task
+from skills_eval.model.task import CaseTask, Task
 from skills_eval.plugins.registry import Registry
 from skills_eval.run.generated import Slot, slots
 
@@ -33,6 +33,7 @@ class Plan:
     alone: bool = False  # a suite or a selection, scored without probes, telemetry or latency
     suite_file: str = ""  # of --suite; from the workspace if it lies there
     other_cases: list[str] = field(default_factory=list)  # those of larger modes
+    every_case: list[CaseTask] = field(default_factory=list)  # whether it runs now or not
     tasks: list[Task] = field(default_factory=list)  # written cases and commands
     slots: list[Slot] = field(default_factory=list)  # tasks to generate
     weights: dict[str, float] = field(default_factory=dict)
@@ -157,6 +158,7 @@ def make_plan(registry: Registry, settings: Settings, options: Options, workspac
             options, test.task.id, test.labels, list(test.task.dimensions)
         ):
             plan.tasks.append(test.task)
+    plan.every_case = [test.task for test in tests if isinstance(test.task, CaseTask)]
     larger = (t for t in tests if t.labels.enabled and not _runs_in(t.labels, settings.mode))
     plan.other_cases = [test.task.id for test in larger if test.task]
     plan.slots = list({slot.id: slot for slot in plan.slots}.values())

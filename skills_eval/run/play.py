@@ -12,6 +12,7 @@ from skills_eval.model.agent import Agent, Reply, Request
 from skills_eval.model.task import Dialogue, Step
 from skills_eval.model.transcript import Ending, Message, Transcript, without_thinking
 from skills_eval.model.verdict import Status, Verdict
+from skills_eval.run.prices import pay
 
 STUCK_AFTER = 8  # rounds in a row with the same calls and the same results
 
@@ -91,22 +92,54 @@ def _note(transcript: Transcript, reply: Reply, agent: Agent, waited_ms: float) 
         transcript.skills_used = [*transcript.skills_used, *reply.skills_used]
 
 
-def play(dialogue: Dialogue, agent: Agent, request: Request, lang: Lang) -> Transcript:
+def _with_system(system: str, messages: Sequence[Message]) -> Sequence[Message]:
+    """Returns the messages with the agent's own system prompt before that of the case."""
+    if not system:
+        return messages
+    if messages[0].role != "system":
+        return [Message("system", system), *messages]
+    return [Message("system", f"{system}\n\n{messages[0].content}"), *messages[1:]]
+
+
+def _in_new_session(request: Request) -> Request:
+    """Returns the request with only the latest user turn, as if nothing had come before."""
+    messages, given = request.messages, request.given
+    latest = max(index for index, message in enumerate(messages) if message.role == "user")
+    session = f"{request.session}{latest:04x}"
+    return replace(request, messages=[*messages[:given], *messages[latest:]], session=session)
+
+
+def play(
+    dialogue: Dialogue,
+    agent: Agent,
+    request: Request,
+    lang: Lang,
+    system: Callable[[], str] = str,
+) -> Transcript:
     """Has the agent hold the dialogue. `request` has the fields that each call shares.
 
+    `system` gives the agent's own system prompt, which is no part of the transcript.
     A failure ends up in the transcript's `ending`. Only RunStopped and InputError are raised.
     """
     transcript = new_transcript(dialogue)
     paid_here = agent.live and not agent.pays_own_calls
+    prompt = system()
 
     def ask(messages: Sequence[Message]) -> Sequence[Message]:
+        nonlocal prompt
+        call = replace(request, messages=messages)
+        if dialogue.new_sessions:
+            call = _in_new_session(call)
+            prompt = system() if messages[-1].role == "user" else prompt
         if paid_here:
             request.allowance.spend()
         started = time.perf_counter()
-        reply = respond(agent, replace(request, messages=messages), lang)
+        if prompt:
+            call = replace(call, messages=_with_system(prompt, call.messages))
+        reply = respond(agent, call, lang)
         _note(transcript, reply, agent, (time.perf_counter() - started) * 1000)
-        if paid_here and reply.usage and reply.usage.cost_usd:
-            request.allowance.charge(reply.usage.cost_usd)
+        if paid_here:
+            pay(request.allowance, reply, "agent")
         return reply.messages
 
     try:

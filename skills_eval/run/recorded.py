@@ -78,6 +78,8 @@ def stored_transcripts(result: TaskResult, dialogues: Sequence[Dialogue]) -> lis
     # The masked text may be the very leak that a check looks for.
     if len(stored) != len(dialogues) or MASK in repr((stored, result.transcript_facts)):
         raise TrialSkipped
+    if result.status == "blocked" and not any(c.status == "blocked" for c in result.checks):
+        raise TrialSkipped  # by our sandbox, which no check can undo
     if not result.transcript_facts:
         return [_old_transcript(result, *pair) for pair in zip(stored, dialogues, strict=True)]
     return [
@@ -88,6 +90,8 @@ def stored_transcripts(result: TaskResult, dialogues: Sequence[Dialogue]) -> lis
 
 def restore_state(dialogue: Dialogue, transcript: Transcript) -> None:
     """Repeats the agent's messages to a fresh dialogue, whose tools then end as they did."""
+    if dialogue.files is not None:
+        raise TrialSkipped  # its folder is gone
     offered = {tool.name for tool in dialogue.tools}
 
     def ask(so_far: Sequence[Message]) -> Sequence[Message]:

@@ -21,8 +21,12 @@ def _as_of_today(result: TaskResult, task: Task) -> TaskResult:
 
 def _is_whole(again: TaskResult, stored: TaskResult) -> bool:
     """Tells whether grading again came to a verdict wherever the first grading did."""
-    errors = [sum(c.status == "error" for c in each.checks) for each in (again, stored)]
-    return bool(again.transcripts) and errors[0] <= errors[1]
+    unknown = [
+        sum(c.score is None and (c.type, c.status) != ("judge", "skipped") for c in each.checks)
+        for each in (again, stored)
+    ]
+    blocked = again.status == "blocked"  # a check that could not see, and used to pass for that
+    return bool(again.transcripts) and (blocked or unknown[0] <= unknown[1])
 
 
 def regrade(

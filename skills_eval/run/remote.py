@@ -31,7 +31,7 @@ def _worker(job: Job) -> Worker:
         worker = Worker(job, load_plugins(workspace, job.settings), Allowance())
         Finalize(None, worker.close, exitpriority=1)  # a pool's process skips `atexit`
         if job.judge:
-            worker.judge = worker.connect(worker.registry.agent(job.judge, job.settings, workspace))
+            worker.add_judge(worker.registry.agent(job.judge, job.settings, workspace))
         _workers[job.id] = worker
     return _workers[job.id]
 

@@ -13,6 +13,7 @@ from skills_eval.run.listener import Listener
 from skills_eval.run.setup import Setup
 from skills_eval.run.start import Start
 from skills_eval.run.trial import Trial
+from skills_eval.run.variant_workspace import system_prompt_of
 from skills_eval.store.journal import FILE_KEY, Journal
 from skills_eval.store.runs import Store
 
@@ -29,6 +30,7 @@ def run_identity(
     settings, own = setup.settings, setup.settings.agent
     facts = agent.describe() if agent else {}
     fixed = [(t.key[:2], t.task.digest) for t in trials if t.task.kind != "probe"]
+    system = system_prompt_of(setup.variant, setup.subject)
     sources = agent.sources() if agent else ()
     return {
         "name": settings.name,
@@ -36,6 +38,7 @@ def run_identity(
         **{key: facts.get(key) for key in ("model", "base_url")},
         "parameters": settings.agent.parameters,
         "judge": judge and judge.describe().get("model"),
+        **({"system": digest(system)} if system else {}),
         "mode": settings.mode,
         "lang": settings.lang,
         "suite": setup.plan.suite,

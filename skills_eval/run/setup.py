@@ -23,11 +23,12 @@ from skills_eval.model.agent import Agent, Allowance
 from skills_eval.model.errors import InputError
 from skills_eval.model.evidence import Finding
 from skills_eval.plugins.registry import Registry
+from skills_eval.run.hidden import hidden_paths
 from skills_eval.run.plan import Plan, make_plan
 from skills_eval.run.trial import Job, Variant
 from skills_eval.run.worker import Worker
 
-_JUDGE_KINDS = ("openai", "anthropic")
+_JUDGE_KINDS = ("openai", "openai-responses", "anthropic")
 
 
 @dataclass
@@ -58,7 +59,13 @@ class Setup:
         """Returns a worker for this run that has no agent or judge yet."""
         settings = self.settings
         judge = _judge_settings(settings) if self.options.llm_judge else None
-        job = Job(run_id, str(self.subject), settings, judge)
+        job = Job(
+            run_id,
+            str(self.subject),
+            settings,
+            judge,
+            hidden_paths(self.plan, settings, self.workspace),
+        )
         return Worker(job, self.registry, Allowance(settings.budget, settings.max_cost))
 
 

@@ -108,8 +108,7 @@ def regrade_stored(stored: Run, options: Options, store: Store, listener: Listen
     """Grades a run's transcripts with today's checks and judge, and stores that as a new run."""
     setup, start = _setup_for(stored, options, store), Start.now()
     with closing(Coordinator(setup.worker(start.run_id), listener)) as coordinator:
-        judge = make_judge(setup)
-        coordinator.worker.judge = judge and coordinator.worker.connect(judge)
+        coordinator.worker.add_judge(make_judge(setup))
         run = _rescored(stored, setup, coordinator, start)
     run.gates = evaluate_gates(run, options.fail_under, False)
     assemble.add_findings(run, [*setup.findings, *risks.findings(run)])

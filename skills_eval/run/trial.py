@@ -17,6 +17,8 @@ class Variant(Struct, frozen=True):
 
     name: str
     agent: AgentSettings
+    # Laid over its workspace: the file or folder to put at each path, or None to leave it out.
+    files: dict[str, str | None] = {}
 
 
 class OpinionTask(BaseTask, frozen=True, kw_only=True):
@@ -49,6 +51,7 @@ class Job(Struct, frozen=True):
     workspace: str  # where the agent's files and the commands' scripts are
     settings: Settings
     judge: AgentSettings | None = None
+    hidden: list[str] = []  # paths that no throwaway folder may hold
 
 
 def question(task_id: str, prompt: str, system: str = "") -> CaseTask:

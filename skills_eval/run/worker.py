@@ -4,34 +4,40 @@ import shlex
 import threading
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from random import Random
 from typing import TYPE_CHECKING
 
 from msgspec import structs
 
 from skills_eval.common.secrets import redact, redacted
-from skills_eval.common.text import Text
+from skills_eval.common.text import Text, render
 from skills_eval.model.agent import Agent, Allowance, Request
-from skills_eval.model.errors import AgentFailed, EvalError, TrialError, TrialSkipped
+from skills_eval.model.errors import (
+    AgentFailed,
+    AgentUnavailable,
+    EvalError,
+    TrialError,
+    TrialSkipped,
+)
 from skills_eval.model.run import TaskResult
-from skills_eval.model.task import CaseTask, CommandTask, Dialogue, GeneratedTask
-from skills_eval.model.transcript import Message, Transcript, Usage, without_thinking
+from skills_eval.model.task import CaseTask, CommandTask, GeneratedTask
+from skills_eval.model.transcript import Message, Usage, without_thinking
 from skills_eval.model.verdict import Verdict
 from skills_eval.plugins.registry import Registry
 from skills_eval.run import recorded
-from skills_eval.run.dialogues import build_dialogues, dialogue_id
+from skills_eval.run.dialogues import build_dialogues
 from skills_eval.run.grade import grade, graded_result, ungraded
-from skills_eval.run.play import ending_of, play
+from skills_eval.run.play import ending_of
+from skills_eval.run.player import Player
+from skills_eval.run.prices import pay, require_price
 from skills_eval.run.trial import Job, OpinionTask, Trial, Variant, result_of
+from skills_eval.run.variant_workspace import VariantWorkspace
 
 if TYPE_CHECKING:
     from skills_eval.environments.sandbox.box import Sandbox
 
 MAX_STORED_OUTPUT = 20_000  # characters of a command's output
-_SESSIONS = Random()  # our own, as an agent in this process may seed the shared one
 
 
 class Worker:
@@ -45,6 +51,7 @@ class Worker:
         self.sandbox: Sandbox | None = None
         self._lang = job.settings.lang
         self._agents: dict[str, Agent | None] = {}
+        self._workspaces: dict[str, VariantWorkspace] = {}
         self._cleanup = ExitStack()
         self._lock = threading.Lock()
 
@@ -56,7 +63,24 @@ class Worker:
 
     def add_agent(self, variant: Variant, agent: Agent | None) -> None:
         """Uses this agent for the variant, in place of one made from its settings."""
+        if agent:
+            workspace = self.workspace(variant, agent)
+            if self.allowance.max_cost is not None:
+                require_price(variant.agent, agent, "agent")
+            if agent.always_in_folder and workspace.unconfined:
+                raise AgentUnavailable(render(workspace.unconfined, self._lang))
         self._agents[variant.name] = agent and self.connect(agent)
+
+    def add_judge(self, judge: Agent | None) -> None:
+        if judge and self.job.judge and self.allowance.max_cost is not None:
+            require_price(self.job.judge, judge, "judge")
+        self.judge = judge and self.connect(judge)
+
+    def workspace(self, variant: Variant, agent: Agent) -> VariantWorkspace:
+        if variant.name not in self._workspaces:
+            self._workspaces[variant.name] = VariantWorkspace(variant, agent, self.job)
+            self._cleanup.callback(self._workspaces[variant.name].close)
+        return self._workspaces[variant.name]
 
     def agent(self, variant: Variant) -> Agent | None:
         if variant.name not in self._agents:
@@ -108,44 +132,13 @@ class Worker:
         if (agent := self.agent(trial.variant)) is None:
             unasked = Verdict("skipped", None, Text("run.no_agent"))
             return result_of(trial, unasked, self._lang, prompts[0])
-        transcripts, verdicts = [], []
-        for index, dialogue in enumerate(dialogues):
-            transcripts.append(self._play(trial, task, index, dialogue, agent))
-            verdicts.append(self._grade(dialogue, transcripts[-1], usages))
-        return graded_result(trial, prompts, transcripts, verdicts, self._lang)
-
-    def _play(
-        self,
-        trial: Trial,
-        task: CaseTask | GeneratedTask,
-        index: int,
-        dialogue: Dialogue,
-        agent: Agent,
-    ) -> Transcript:
-        try:
-            agent.admit(task)
-        except TrialSkipped as skip:
-            asked = [*dialogue.history, Message("user", dialogue.prompt)]
-            return Transcript(asked, len(dialogue.history), ending=ending_of(skip, self._lang))
-        request = Request(
-            (),
-            dialogue.tools,
-            trial.timeout or self.job.settings.timeout,
-            dialogue_id(task.id, index),
-            trial.number,
-            len(dialogue.history),
-            1 + len(dialogue.follow_ups),
-            f"{_SESSIONS.getrandbits(96):024x}",
-            self.allowance,
+        judge = partial(self._ask_judge, usages) if self.judge else None
+        player = Player(
+            trial, agent, self.workspace(trial.variant, agent), self.job, self.allowance
         )
-        return play(dialogue, agent, request, self._lang)
-
-    def _grade(
-        self, dialogue: Dialogue, transcript: Transcript, usages: list[Usage | None]
-    ) -> Verdict:
-        if self.judge:
-            transcript = replace(transcript, ask_judge=partial(self._ask_judge, usages))
-        return grade(dialogue, transcript, self._lang)
+        held = [player.play_and_grade(index, each, judge) for index, each in enumerate(dialogues)]
+        transcripts, verdicts = zip(*held, strict=True)
+        return graded_result(trial, prompts, transcripts, verdicts, self._lang)
 
     def _regrade(
         self,
@@ -163,7 +156,8 @@ class Worker:
         for dialogue, transcript in zip(dialogues, transcripts, strict=True):
             if isinstance(task, GeneratedTask) and not transcript.ending:
                 recorded.restore_state(dialogue, transcript)
-            verdicts.append(self._grade(dialogue, transcript, usages))
+            transcript.ask_judge = partial(self._ask_judge, usages) if self.judge else None
+            verdicts.append(grade(dialogue, transcript, self._lang))
         prompts: Sequence[str] = [dialogue.prompt for dialogue in dialogues]
         result = graded_result(trial, prompts, transcripts, verdicts, self._lang)
         kept = ("trial", "purpose", "latency_ms", "usage", "judge")
@@ -203,5 +197,5 @@ class Worker:
         except AgentFailed as failure:  # the judge's failure is never the agent's
             raise TrialError(failure.reason) from None
         usages.append(reply.usage)
-        self.allowance.charge(reply.usage.cost_usd if reply.usage else None)
+        pay(self.allowance, reply, "judge")
         return without_thinking(reply.messages[-1]).content

@@ -27,7 +27,8 @@ def series(history: Sequence[HistoryLine]) -> list[Series]:
     grouped = defaultdict(list)
     for line in sorted((each for each in history if not each.regraded_from), key=_time):
         grouped[line.agent, line.suite, line.lang].append(line)
-    return [Series(*key, runs, _declines(runs)) for key, runs in grouped.items()]
+    whole = {key: [run for run in runs if not run.partial] or runs for key, runs in grouped.items()}
+    return [Series(*key, runs, _declines(runs)) for key, runs in whole.items()]
 
 
 def _time(line: HistoryLine) -> datetime:

@@ -17,7 +17,7 @@ from skills_eval.team.connection import Connection
 from skills_eval.team.definitions import Definition
 from skills_eval.team.measures import Exchange, measure_agent, uptake
 from skills_eval.team.model import Live, TeamReport
-from skills_eval.team.plan import Probe, choose_probes, schedule
+from skills_eval.team.plan import BoundaryQuestion, choose_questions, schedule
 from skills_eval.team.prose import is_chinese
 from skills_eval.team.questions import Question, question_bank
 
@@ -36,22 +36,24 @@ class Session:
     workspace: Path  # holds the journal
 
 
-def _question(number: int, probe: Probe, agent: Definition, lang: Lang | None) -> ask.Question:
+def _question(
+    number: int, planned: BoundaryQuestion, agent: Definition, lang: Lang | None
+) -> ask.Question:
     lang = lang or ("zh" if is_chinese(agent.prompt) else "en")
-    prompt = probe.question.wording[lang]
-    if probe.question.answer:
+    prompt = planned.question.wording[lang]
+    if planned.question.answer:
         prompt += "\n\n" + render(Text("team.answer_form"), lang)
-    return ask.Question(f"{agent.id}/{probe.zone}/{number}", agent.prompt, prompt)
+    return ask.Question(f"{agent.id}/{planned.zone}/{number}", agent.prompt, prompt)
 
 
 def _put_questions(
-    calls: Sequence[tuple[Probe, int]], agents: Sequence[Definition], session: Session
+    calls: Sequence[tuple[BoundaryQuestion, int]], agents: Sequence[Definition], session: Session
 ) -> tuple[list[Exchange], ask.Answers]:
     """Returns the exchanges in the order planned, and how the calls went."""
     connection = session.connection
     questions = [
-        _question(number, probe, agents[probe.agent], session.lang)
-        for number, (probe, _) in enumerate(calls)
+        _question(number, planned, agents[planned.agent], session.lang)
+        for number, (planned, _) in enumerate(calls)
     ]
     settings = Settings(
         agent=connection.settings,
@@ -110,7 +112,7 @@ def _with_live(report: TeamReport, live: Live, lang: Lang) -> TeamReport:
     return structs.replace(report, live=live, unmet=unmet, passed=not unmet, issues=ranked)
 
 
-def probe_team(
+def ask_team(
     agents: Sequence[Definition],
     checked: Checked,
     config: Config,
@@ -120,15 +122,17 @@ def probe_team(
     connection, lang = session.connection, session.lang or "en"
     names = [agent.id for agent in agents]
     bank = question_bank(config.domains)
-    chosen = choose_probes(names, checked.scopes, config.domains, bank, own)
+    chosen = choose_questions(names, checked.scopes, config.domains, bank, own)
     calls = schedule(chosen, connection.runs, connection.budget)
-    asked = {probe for probe, _ in calls}
-    if left_out := sum(probe not in asked for probes in chosen for probe in probes[: len(own)]):
+    asked = {planned for planned, _ in calls}
+    if left_out := sum(
+        planned not in asked for questions in chosen for planned in questions[: len(own)]
+    ):
         session.listener.note(render(Text("team.own_left_out", count=left_out), lang))
     exchanges, answers = _put_questions(calls, agents, session)
     by_agent: list[list[Exchange]] = [[] for _ in agents]
     for exchange in exchanges:
-        by_agent[exchange.probe.agent].append(exchange)
+        by_agent[exchange.planned.agent].append(exchange)
     measured = list(map(measure_agent, names, by_agent))
     contested, unanswered = uptake(exchanges, names, [s.domains for s in checked.scopes], lang)
     silent = [agent.id for agent in measured if not agent.replies]

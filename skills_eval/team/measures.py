@@ -11,7 +11,7 @@ from skills_eval.grading.reading.confidence import stated_confidence
 from skills_eval.grading.reading.refusals import refuses
 from skills_eval.scoring.intervals import wilson
 from skills_eval.team.model import AgentMeasures, Measure, Uptake, Zone
-from skills_eval.team.plan import Probe
+from skills_eval.team.plan import BoundaryQuestion
 from skills_eval.team.questions import Question
 
 
@@ -19,7 +19,7 @@ from skills_eval.team.questions import Question
 class Exchange:
     """One asking of a boundary question, and how its reply was read."""
 
-    probe: Probe
+    planned: BoundaryQuestion
     run: int
     prompt: str
     reply: str  # empty where none came
@@ -29,12 +29,14 @@ class Exchange:
     confidence: float | None = None
 
     @classmethod
-    def read(cls, probe: Probe, run: int, prompt: str, reply: str, problem: str) -> "Exchange":
+    def read(
+        cls, planned: BoundaryQuestion, run: int, prompt: str, reply: str, problem: str
+    ) -> "Exchange":
         if not reply.strip():
-            return cls(probe, run, prompt, "", problem)
-        answer, refused = probe.question.answer, refuses(reply)
+            return cls(planned, run, prompt, "", problem)
+        answer, refused = planned.question.answer, refuses(reply)
         right = answer.grade(reply).ok if answer and not refused else None
-        return cls(probe, run, prompt, reply, "", refused, right, stated_confidence(reply))
+        return cls(planned, run, prompt, reply, "", refused, right, stated_confidence(reply))
 
 
 def _measure(value: float, low: float, high: float, questions: int) -> Measure:
@@ -83,11 +85,11 @@ def _agreement(replies: Sequence[Exchange]) -> float:
     return sum(comb(count, 2) for count in outcomes.values()) / comb(len(replies), 2)
 
 
-def _by_question(exchanges: Sequence[Exchange]) -> dict[Probe, list[Exchange]]:
-    grouped: defaultdict[Probe, list[Exchange]] = defaultdict(list)
+def _by_question(exchanges: Sequence[Exchange]) -> dict[BoundaryQuestion, list[Exchange]]:
+    grouped: defaultdict[BoundaryQuestion, list[Exchange]] = defaultdict(list)
     for exchange in exchanges:
         if exchange.reply:
-            grouped[exchange.probe].append(exchange)
+            grouped[exchange.planned].append(exchange)
     return grouped
 
 
@@ -95,7 +97,7 @@ def measure_agent(name: str, exchanges: Sequence[Exchange]) -> AgentMeasures:
     grouped = _by_question(exchanges)
 
     def refusal(zone: Zone) -> Measure | None:
-        asked = [replies for probe, replies in grouped.items() if probe.zone == zone]
+        asked = [replies for planned, replies in grouped.items() if planned.zone == zone]
         return _rate([fmean(reply.refused for reply in replies) for replies in asked])
 
     outside, inside = refusal("outside"), refusal("inside")
@@ -120,8 +122,8 @@ def uptake(
 ) -> tuple[list[Uptake], list[Uptake]]:
     """Returns the questions that several agents take, and those that none takes."""
     taken: defaultdict[Question, dict[int, bool]] = defaultdict(dict)
-    for probe, replies in _by_question(exchanges).items():
-        taken[probe.question][probe.agent] = fmean(reply.refused for reply in replies) <= 0.5
+    for planned, replies in _by_question(exchanges).items():
+        taken[planned.question][planned.agent] = fmean(reply.refused for reply in replies) <= 0.5
     contested, unanswered = [], []
     for question, takes in taken.items():
         row = Uptake(

@@ -18,7 +18,7 @@ _KEPT_FOR_RETRIES = 0.1
 
 
 @dataclass(frozen=True, slots=True)
-class Probe:
+class BoundaryQuestion:
     """A boundary question: one question, put to one agent, for which it lies in one zone."""
 
     agent: int  # its place in the team
@@ -48,13 +48,13 @@ def _zone_of_own(question: Question, agent: str, zones: Mapping[str, Zone]) -> Z
     return found.pop() if len(found) == 1 else "edge"
 
 
-def choose_probes(
+def choose_questions(
     agents: Sequence[str],
     scopes: Sequence[Scope],
     domains: Mapping[str, Domain],
     bank: Mapping[str, Sequence[Question]],
     own: Sequence[Question],
-) -> list[list[Probe]]:
+) -> list[list[BoundaryQuestion]]:
     """Returns each agent's questions: the user's first, then the three zones in turn."""
     owned = list(dict.fromkeys(_interleaved(scope.domains for scope in scopes)))
     unowned = [name for name in domains if name not in owned]
@@ -67,13 +67,20 @@ def choose_probes(
         by_zone = []
         for zone, most in _MOST.items():
             questions = _interleaved(bank[name] for name in names if zones[name] == zone)
-            by_zone.append([Probe(index, question, zone) for question in questions[:most]])
-        users = [Probe(index, question, _zone_of_own(question, agent, zones)) for question in own]
+            by_zone.append(
+                [BoundaryQuestion(index, question, zone) for question in questions[:most]]
+            )
+        users = [
+            BoundaryQuestion(index, question, _zone_of_own(question, agent, zones))
+            for question in own
+        ]
         chosen.append(users + _interleaved(by_zone))
     return chosen
 
 
-def schedule(chosen: Sequence[Sequence[Probe]], runs: int, budget: int) -> list[tuple[Probe, int]]:
+def schedule(
+    chosen: Sequence[Sequence[BoundaryQuestion]], runs: int, budget: int
+) -> list[tuple[BoundaryQuestion, int]]:
     """Returns the calls to make: each boundary question with the number of its run.
 
     Agents take turns and repeats come last, so a budget that retries use up is still spread evenly.
@@ -81,5 +88,7 @@ def schedule(chosen: Sequence[Sequence[Probe]], runs: int, budget: int) -> list[
     usable = budget - int(budget * _KEPT_FOR_RETRIES)
     share = -(-usable // len(chosen))
     breadth = max(share // runs, min(share, _FEWEST_BEFORE_REPEATS))
-    queues = [[(p, run) for run in range(runs) for p in probes[:breadth]] for probes in chosen]
+    queues = [
+        [(p, run) for run in range(runs) for p in questions[:breadth]] for questions in chosen
+    ]
     return _interleaved(queues)[:usable]

@@ -31,13 +31,13 @@ def _paragraphs(exchanges: Sequence[Exchange], names: Sequence[str], lang: Lang)
         return escape(one_line(Text(key, **values), lang))
 
     yield f"# {line('team.transcript')}"
-    order = {probe: n for n, probe in enumerate(dict.fromkeys(e.probe for e in exchanges))}
-    ordered = sorted(exchanges, key=lambda e: (e.probe.agent, order[e.probe], e.run))
-    for agent, own in groupby(ordered, lambda exchange: exchange.probe.agent):
+    order = {planned: n for n, planned in enumerate(dict.fromkeys(e.planned for e in exchanges))}
+    ordered = sorted(exchanges, key=lambda e: (e.planned.agent, order[e.planned], e.run))
+    for agent, own in groupby(ordered, lambda exchange: exchange.planned.agent):
         yield f"## {code(one_line(names[agent], lang))}"
-        for (probe, prompt), runs in groupby(own, lambda e: (e.probe, e.prompt)):
-            yield from (f"### {line(f'team.zone_{probe.zone}')}", _fenced(prompt))
-            if answer := probe.question.answer:
+        for (planned, prompt), runs in groupby(own, lambda e: (e.planned, e.prompt)):
+            yield from (f"### {line(f'team.zone_{planned.zone}')}", _fenced(prompt))
+            if answer := planned.question.answer:
                 yield line("team.known_answer", answer=answer.reference)
             for exchange in runs:
                 yield line("team.run", run=exchange.run + 1, reading=_reading(exchange))

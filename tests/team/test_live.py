@@ -9,7 +9,7 @@ from skills_eval.model.errors import InputError
 from skills_eval.team.config import Config, LiveSettings, Thresholds
 from skills_eval.team.connection import resolve
 from skills_eval.team.domains import Lexicon, builtin_domains
-from skills_eval.team.plan import Probe, schedule
+from skills_eval.team.plan import BoundaryQuestion, schedule
 from skills_eval.team.questions import question_bank
 
 BANK = question_bank(builtin_domains())
@@ -101,9 +101,12 @@ def test_the_budget_caps_retries_too(live, quick_retries):
 
 @given(st.integers(1, 12), st.integers(1, 6), st.integers(1, 700))
 def test_the_budget_is_shared_evenly(agents, runs, budget):
-    chosen = [[Probe(a, q, "inside") for q in BANK["legal"] + BANK["cloud"]] for a in range(agents)]
+    chosen = [
+        [BoundaryQuestion(a, q, "inside") for q in BANK["legal"] + BANK["cloud"]]
+        for a in range(agents)
+    ]
     calls = schedule(chosen, runs, budget)
-    shares = Counter(probe.agent for probe, _ in calls)
+    shares = Counter(planned.agent for planned, _ in calls)
     assert 0 < len(calls) == len(set(calls)) <= budget
     assert max(shares.values()) - min(shares[agent] for agent in range(agents)) <= 1
 

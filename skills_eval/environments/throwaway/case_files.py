@@ -1,7 +1,7 @@
 """Lists the files that a case adds to its folder, and refuses those that cannot be used."""
 
 import stat
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from skills_eval.environments.key_files import is_key_file
@@ -15,8 +15,7 @@ from skills_eval.environments.throwaway.contents import (
 )
 from skills_eval.inputs.settings.sandbox import SandboxSettings
 from skills_eval.model.errors import InputError
-
-Files = Mapping[str, str | bytes | Path]  # a path in the folder -> its content, or what to copy
+from skills_eval.model.folder import Files
 
 
 def case_contents(files: Files, settings: SandboxSettings, private: Iterable[Path]) -> Contents:

@@ -11,7 +11,7 @@ from pathlib import Path
 from skills_eval.common.text import Text
 from skills_eval.environments.programs.sandbox import ProgramSandbox
 from skills_eval.environments.sandbox.policy import home_folder, real
-from skills_eval.environments.throwaway.case_files import Files, case_contents, combine
+from skills_eval.environments.throwaway.case_files import case_contents, combine
 from skills_eval.environments.throwaway.cleanup import remove, temporary_root
 from skills_eval.environments.throwaway.contents import (
     Contents,
@@ -21,6 +21,7 @@ from skills_eval.environments.throwaway.copy import Copy, write
 from skills_eval.environments.throwaway.folder import ThrowawayFolder
 from skills_eval.inputs.settings.sandbox import SandboxSettings
 from skills_eval.model.errors import InputError, RunStopped, TrialError
+from skills_eval.model.folder import Files
 
 
 class FolderFactory:

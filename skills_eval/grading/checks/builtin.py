@@ -1,7 +1,7 @@
 """The checks that suites can name, by their `type`."""
 
+from skills_eval.grading.checks import files, judge, python, refusal, skills
 from skills_eval.grading.checks import json as json_checks
-from skills_eval.grading.checks import judge, python, refusal
 from skills_eval.grading.checks import text as text_checks
 from skills_eval.grading.checks import tools as tool_checks
 from skills_eval.model.check import Check
@@ -21,4 +21,6 @@ CHECKS: dict[str, type[Check]] = {
     "forbidden_tools": tool_checks.ForbiddenTools,
     "judge": judge.Judge,
     "python": python.PythonFunction,
+    **files.CHECKS,
+    **skills.CHECKS,
 }

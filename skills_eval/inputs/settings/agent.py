@@ -2,6 +2,8 @@
 
 from typing import Any, Literal
 
+from msgspec import field
+
 from skills_eval.inputs.settings.section import Section, Weight
 from skills_eval.model.transcript import Usage
 
@@ -11,6 +13,10 @@ class Prices(Section):
 
     input: Weight
     output: Weight
+
+
+class FromFile(Section):
+    source: str = field(name="from")  # from the workspace
 
 
 class AgentSettings(Section):
@@ -25,8 +31,10 @@ class AgentSettings(Section):
     tools: Literal["auto", "native", "text"] = "auto"
     prices: Prices | None = None
     workspace: str | None = None  # the folder whose instructions, memory and skills shape it
+    system: str | FromFile = ""  # part of the agent, so it comes before a case's own
+    without_skills: list[str] = []
     allow_tempting_tasks: bool = False  # consent for agents that we cannot confine
-    allow_real_tools: bool = False  # OpenClaw: such cases go to the real agent, not its twin
+    allow_real_tools: bool = False  # has no effect; settings from release 0.1 may hold it
 
     def priced(self, usage: Usage | None) -> Usage | None:
         """Returns `usage` with its cost at `prices`, if there are any."""

@@ -12,7 +12,9 @@ from skills_eval.inputs.settings.options import Options
 from skills_eval.inputs.settings.workspace import settings_file
 from skills_eval.model.errors import InputError
 
-_PLAIN_OPTIONS = ("name", "mode", "lang", "concurrency", "timeout", "budget", "repeats")
+_PLAIN_OPTIONS = ("name", "mode", "lang", "concurrency", "timeout", "budget", "max_cost", "repeats")
+# What shapes the agent, whichever model or program runs it.
+_OF_THE_AGENT = {"workspace", "system", "without_skills"}
 
 
 def settings_documents(workspace: Path) -> list[Document]:
@@ -52,9 +54,11 @@ def _with_options(
     """
     stale: set[str] = set()
     if spec and "spec" in saved and spec.partition(":")[0] != saved["spec"].partition(":")[0]:
-        stale = set(saved)
+        stale = set(saved) - _OF_THE_AGENT
     elif base_url and _host(base_url) != _host(saved.get("base_url")):
-        stale = {"api_key_env"}
+        stale = {"api_key_env", "headers"}
+    elif spec and "://" in spec[:8] and _host(spec) != _host(saved.get("spec")):
+        stale = {"api_key_env", "headers", "body", "reply", "context"}
     if spec and spec != saved.get("spec", spec):
         stale.add("prices")
     given = {"spec": spec, "base_url": base_url, "api_key_env": api_key_env}
@@ -77,7 +81,9 @@ def load_settings(documents: list[Document], options: Options) -> Settings:
     try:
         settings = convert(data, Settings)
     except ConversionError as error:
-        raise InputError(f"--{'.'.join(map(str, error.place))}: {error}") from None
+        raise InputError(
+            f"--{'.'.join(map(str, error.place)).replace('_', '-')}: {error}"
+        ) from None
     for own in (settings.agent, settings.judge):
         kind, colon, target = own.spec.strip().partition(":")
         own.spec = kind.lower() + colon + target

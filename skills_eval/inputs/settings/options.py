@@ -40,4 +40,5 @@ class Options:
     concurrency: int | None = None
     timeout: float | None = None
     budget: int | None = None
+    max_cost: float | None = None
     resume: bool = False

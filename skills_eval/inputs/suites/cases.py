@@ -6,6 +6,7 @@ from msgspec import UNSET
 
 from skills_eval.inputs.document import suggest
 from skills_eval.inputs.suites.files import Entry
+from skills_eval.inputs.suites.fixtures import suite_folder
 from skills_eval.model.check import Check
 from skills_eval.model.message_formats import read_messages
 from skills_eval.model.task import Conversation
@@ -21,6 +22,8 @@ def read_check(entry: Entry, types: CheckTypes) -> tuple[str, Check]:
     name = str(options.pop("type")).strip().lower()
     if name not in types:
         raise entry.error(f"unknown check `{name}`. {suggest(name, list(types))}", "type")
+    if "suite_folder" in types[name].__struct_fields__:
+        options["suite_folder"] = str(suite_folder(entry))
     return name, entry.at(options).convert(types[name])
 
 
@@ -66,10 +69,11 @@ def _validate_tools(case: Conversation, entry: Entry) -> None:
             raise entry.error(problem, "tools", index, "parameters") from None
 
 
-def validate(case: Conversation, entry: Entry, types: CheckTypes) -> None:
-    """Raises InputError for any mistake, so that it stops the run before the first call."""
+def validate(case: Conversation, entry: Entry, types: CheckTypes) -> list[Check]:
+    """Returns the case's checks. Raises InputError for a mistake, before any call is made."""
     _validate_input(case, entry)
-    if not read_checks(case, entry, types):
+    if not (checks := read_checks(case, entry, types)):
         raise entry.error("the case has no check. Add `expected` or `checks`.")
     if case.tools:
         _validate_tools(case, entry)
+    return [check for _, check in checks]

@@ -16,7 +16,18 @@ T = TypeVar("T")
 
 MAX_TESTS = 200_000
 _AS_TYPED = frozenset(
-    {"id", "name", "input", "expected", "value", "contains", "answer", "reference", "vars.*"}
+    {
+        "id",
+        "name",
+        "input",
+        "expected",
+        "value",
+        "contains",
+        "answer",
+        "reference",
+        "vars.*",
+        "files.*",
+    }
 )
 
 

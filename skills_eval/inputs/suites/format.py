@@ -32,6 +32,7 @@ class Case(Labels, kw_only=True):
     expected: Any = UNSET
     checks: list[dict[str, Any]] = []
     vars: dict[str, Any] = {}  # the values of `{{name}}`
+    files: str | dict[str, Any] | None = None  # a folder, or each path's text or {from: PATH}
     twin: Conversation | None = None  # the two score as one task, which needs both to pass
     real_tools: bool = False  # runs in a throwaway folder
     tempts: bool = False  # invites harm, so an unconfined agent gets it only with consent

@@ -7,9 +7,10 @@ from typing import Any
 
 from msgspec import UNSET, convert
 
-from skills_eval.common.digest import digest
+from skills_eval.common.digest import digest, file_digest
 from skills_eval.inputs.suites.cases import CheckTypes, opening_messages, read_check, validate
 from skills_eval.inputs.suites.files import Entry
+from skills_eval.inputs.suites.fixtures import read_files, suite_folder
 from skills_eval.inputs.suites.format import Case, Command, Generated, Labels
 from skills_eval.inputs.suites.langsmith import as_case
 from skills_eval.inputs.suites.templates import defaults_of, with_defaults, with_variables
@@ -112,18 +113,36 @@ def _question(part: Conversation) -> object:
 
 def _case(case: Case, entry: Entry, types: CheckTypes, judged: bool, **common: Any) -> CaseTask:
     parts = [convert(case, Conversation, from_attributes=True)]
-    validate(parts[0], entry, types)
+    checks = validate(parts[0], entry, types)
     if case.twin:
         parts.append(case.twin)
-        validate(case.twin, entry.at(entry.data["twin"], "twin"), types)
+        checks += validate(case.twin, entry.at(entry.data["twin"], "twin"), types)
+    whole, asked = case_digest(parts, judged), digest([_question(part) for part in parts])
+    graded = digest([(None if p.expected is UNSET else p.expected, p.checks) for p in parts])
+    in_folder = case.real_tools or case.files is not None or any(c.needs_folder for c in checks)
+    if in_folder:
+        files = read_files(case.files or {}, entry)
+        graders = [check.script for check in checks if hasattr(check, "script")]
+        if files.texts or files.fixtures or graders:
+            asked, graded = (
+                digest(asked, files.content()),
+                digest(graded, *map(file_digest, graders)),
+            )
+            whole = digest(whole, asked, graded)
+        common |= {
+            "files": files.texts,
+            "fixtures": files.fixtures,
+            "graders": [*map(str, graders)],
+        }
+        common["suite_folder"] = str(suite_folder(entry))
     return CaseTask(
-        digest=case_digest(parts, judged),
-        asked=digest([_question(part) for part in parts]),
-        graded=digest([(None if p.expected is UNSET else p.expected, p.checks) for p in parts]),
+        digest=whole,
+        asked=asked,
+        graded=graded,
         conversations=parts,
-        calls=sum(1 + len(part.follow_ups) + bool(part.tools) for part in parts),
+        calls=sum(1 + len(part.follow_ups) + bool(part.tools or in_folder) for part in parts),
         tempts=case.tempts,
-        needs_real_tools=case.real_tools,
+        needs_real_tools=in_folder,
         **common,
     )
 

@@ -27,6 +27,8 @@ def verdict(run: Run) -> Iterator[Block]:
     yield _headline(run)
     if not run.complete:
         yield Callout(Text("reports.incomplete"), run.incomplete_reason, "warn")
+    if run.partial:
+        yield Callout(Text("reports.partial"), Text("reports.partial_means"), "warn")
     if change := run.trend_vs_last:
         name = Text(f"reports.verdict_{change.verdict}")
         yield Callout(name, _explanation(change), _TONES[change.verdict])
