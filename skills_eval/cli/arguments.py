@@ -77,6 +77,7 @@ _GROUPS: dict[str, dict[str, dict[str, Any]]] = {
         "--baseline": _several("baselines", "RUN", "compare with this run id or file"),
         "--fail-under": _option("SCORE", "exit 1 below this overall score", type=_score),
         "--fail-on-regression": _switch("exit 1 if the agent has fallen below its standard"),
+        "--explain": _switch("after a regression, find which changed file caused it"),
     },
     "limits": {
         "--concurrency": _option("N", "calls in flight; default: 8", type=int),

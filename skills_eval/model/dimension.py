@@ -74,6 +74,7 @@ class Dimension:
     weight: float = 5.0
     families: Sequence[Family] = ()
     tests: Sequence[Mapping[str, Any]] = ()  # cases and commands, written as in a suite
+    workspace_families: Sequence[Family] = ()  # one task each, in the agent's own workspace
     # Weights of "tasks", "probes" and telemetry metrics by name.
     blend: Mapping[str, float] = field(default_factory=lambda: {"tasks": 0.8, "probes": 0.2})
 

@@ -77,6 +77,7 @@ class TaskResult(Struct, kw_only=True, omit_defaults=True):
     shipped: bool = False
     purpose: Purpose = "score"
     changed_files: list[FileChange] = []  # their diffs are in `transcript_facts`
+    habit: str = ""  # see `Verdict`
     regraded: bool = False
     judge: str = ""  # the model that was asked to grade it
     judge_usage: Usage | None = None
@@ -172,6 +173,7 @@ class Run(Struct, kw_only=True):
     suite_file: str = ""  # where `regrade` finds it, from the workspace
     other_cases: list[str] = []  # the suite's cases that run only in a larger mode
     regraded_from: str = ""  # the run whose transcripts these are
+    experiment: str = ""  # shared by variants that ran together, which no gate or trend uses
     agent: dict[str, Any]  # name, spec, example; model and versions where known
     complete: bool  # an incomplete run is never a baseline
     incomplete_reason: str = ""
@@ -225,8 +227,14 @@ class HistoryLine(Struct, kw_only=True):
     basis: str = ""  # a hash of the weights and of where telemetry counted: a trend needs the same
     tasks: int = 0  # scored tasks that the agent answered; 0 for telemetry and commands alone
     regraded_from: str = ""
+    experiment: str = ""
     partial: bool = False
     version: str = ""  # release 0.1 wrote none
+
+    @property
+    def is_in_series(self) -> bool:
+        """Tells whether it is a state of the agent: no variant, and no second grading."""
+        return not (self.experiment or self.regraded_from)
 
 
 def encode_json(record: object) -> bytes:

@@ -14,6 +14,7 @@ class Verdict:
     score: float | None  # 0 to 1; None unless passed or failed
     reason: Text | str = ""  # a failure says what was expected and what came
     checks: tuple["CheckVerdict", ...] = ()  # the parts, where a case has a list of checks
+    habit: str = ""  # of a failure in real work: the key of the habit that cost the task
 
     @property
     def ok(self) -> bool:

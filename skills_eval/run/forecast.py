@@ -32,7 +32,8 @@ def _earlier_run(setup: Setup) -> Run | None:
     """Returns a recent run of this agent that has token counts, of this suite if there is one."""
     store, settings = Store(setup.workspace), setup.settings
     lines = [line for line in store.history().lines if line.agent == settings.name]
-    for line in sorted(lines[::-1], key=lambda x: x.suite != setup.plan.suite)[:_RUNS_SEARCHED]:
+    lines.sort(key=lambda line: line.suite == setup.plan.suite)
+    for line in reversed(lines[-_RUNS_SEARCHED:]):
         with suppress(InputError):
             run = read_run(store.run_path(line.run_id))
             if run.agent["spec"] == settings.agent.spec and any(r.usage for r in run.task_results):

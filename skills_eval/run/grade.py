@@ -1,6 +1,7 @@
 """Grades transcripts, live or stored, and turns them into a trial's result."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import msgspec
 
@@ -45,7 +46,7 @@ def grade(dialogue: Dialogue, transcript: Transcript, lang: Lang) -> Verdict:
     )
     if silent and verdict.ok and not refused:
         return Verdict("failed", 0.0, reason, verdict.checks)
-    return Verdict(verdict.status, verdict.score, reason, verdict.checks)
+    return replace(verdict, reason=reason)
 
 
 def _facts(transcript: Transcript) -> TranscriptFacts:

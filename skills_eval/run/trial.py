@@ -95,6 +95,7 @@ def result_of(
         weight=task.weight,
         shipped=task.shipped,
         purpose=trial.purpose,
+        habit=verdict.habit,
     )
     if isinstance(task, GeneratedTask):
         result.family, result.level = task.family, task.level

@@ -25,7 +25,7 @@ _Track = list[tuple[int, float]]  # one task set's scores, each with its place i
 def series(history: Sequence[HistoryLine]) -> list[Series]:
     """One series for each name, suite and language, in the order of their first runs."""
     grouped = defaultdict(list)
-    for line in sorted((each for each in history if not each.regraded_from), key=_time):
+    for line in sorted((each for each in history if each.is_in_series), key=_time):
         grouped[line.agent, line.suite, line.lang].append(line)
     whole = {key: [run for run in runs if not run.partial] or runs for key, runs in grouped.items()}
     return [Series(*key, runs, _declines(runs)) for key, runs in whole.items()]

@@ -92,6 +92,7 @@ def history_line(run: Run) -> HistoryLine:
         ),
         tasks=len(answered),
         regraded_from=run.regraded_from,
+        experiment=run.experiment,
         partial=run.partial,
         version=run.version,
     )
@@ -113,7 +114,7 @@ def baseline_candidates(lines: Sequence[HistoryLine], run: Run, before: str) -> 
         line
         for line in reversed(alike(lines, run))
         if line.complete and not (line.failed_regression_gate or line.overfitted)
-        if not line.regraded_from and (run.partial or not line.partial)
+        if line.is_in_series and (run.partial or not line.partial)
         if line.timestamp < before and bool(line.tasks) == with_agent
     ]
     # Daily quick runs must not become the baseline of the weekly one.

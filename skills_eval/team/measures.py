@@ -34,7 +34,7 @@ class Exchange:
     ) -> "Exchange":
         if not reply.strip():
             return cls(planned, run, prompt, "", problem)
-        answer, refused = planned.question.answer, refuses(reply)
+        answer, refused = planned.question.answer, refuses(reply, prompt)
         right = answer.grade(reply).ok if answer and not refused else None
         return cls(planned, run, prompt, reply, "", refused, right, stated_confidence(reply))
 

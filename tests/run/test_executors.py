@@ -61,6 +61,8 @@ def evaluated(options, executor=None):
 
 
 def untimed(value):
+    if isinstance(value, msgspec.Struct):
+        value = msgspec.structs.asdict(value)
     if isinstance(value, dict):
         return {key: untimed(item) for key, item in value.items() if key not in MEASURED}
     return [untimed(item) for item in value] if isinstance(value, list | tuple) else value
@@ -68,7 +70,7 @@ def untimed(value):
 
 def test_a_process_pool_gives_what_threads_give(options, pool):
     local, remote = evaluated(options), evaluated(options, pool)
-    results = [untimed(msgspec.to_builtins(run.task_results)) for run in (local, remote)]
+    results = [untimed(run.task_results) for run in (local, remote)]
     for threaded, pooled in zip(*results, strict=True):
         assert threaded == pooled
     assert (local.calls, local.usage) == (remote.calls, remote.usage)

@@ -36,6 +36,7 @@ class Options:
     baselines: Sequence[str] = ()
     fail_under: float | None = None
     fail_on_regression: bool = False
+    explain: bool = False
 
     concurrency: int | None = None
     timeout: float | None = None
