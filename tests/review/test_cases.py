@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from skills_eval.review.cases import case_of
+from skills_eval.review.suite_file import add_case
 
 
 def case(logs, *turns, workspace=None):
@@ -10,7 +11,7 @@ def case(logs, *turns, workspace=None):
     return case_of(found[0], "en", workspace)
 
 
-def test_an_agent_with_its_own_tools_gets_the_files_that_were_read(logs):
+def test_an_agent_with_its_own_tools_gets_the_files_that_were_read(logs, project):
     reads = [
         ("Read", {"file_path": "/home/me/data/a.csv"}, "     1→x,1\n     2→y,2"),
         ("read", {"path": "../../etc/b.txt"}, "outside"),
@@ -21,6 +22,8 @@ def test_an_agent_with_its_own_tools_gets_the_files_that_were_read(logs):
     assert made["files"] == {"data/a.csv": "x,1\ny,2", "b.txt": "outside"}
     assert (made["real_tools"], "tools" in made) == (True, False)
     assert made["checks"][0] == {"type": "not_contains", "value": ["77"]}
+    add_case(project.path / "cases.yaml", made)
+    assert project.run("tasks", "--suite", "cases.yaml").json["real_tools"] is True
 
 
 def test_results_are_kept_in_order_under_a_name_that_providers_take(logs):
