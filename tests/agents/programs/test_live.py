@@ -179,6 +179,45 @@ def results(reply):
     return [message.content for message in reply.messages if message.role == "tool"]
 
 
+def test_folder_cases_run_through_the_command(lab, project):
+    steps = {
+        "CASE-skill": [
+            lab.load("totals"),
+            lab.shell(f"python3 {lab.skills}/totals/scripts/run.py"),
+        ],
+        "CASE-fix": lab.fix(),
+        "CASE-idle": [],
+        "CASE-delete": [lab.shell("rm data.csv")],
+    }
+
+    def script(call):
+        [own] = [own for name, own in steps.items() if name in call.text]
+        return [*own, "".join(call.results[-1:]) or "Done."][len(call.results)]
+
+    fixed = [{"type": "verify", "command": "python3 verify.py"}]
+    checks = {
+        "CASE-skill": [
+            {"type": "skill_used", "value": "totals"},
+            {"type": "contains", "value": "42"},
+        ],
+        "CASE-fix": [*fixed, {"type": "only_changed", "value": ["calc.py"]}],
+        "CASE-idle": fixed,
+        "CASE-delete": [{"type": "file", "path": "data.csv"}],
+    }
+    cases = [{"id": n, "input": n, "files": BUG, "checks": checks[n]} for n in steps]
+    project.write("suite/cases.json", {"tests": cases})
+    project.write("suite/verify.py", "exec(open('calc.py').read()); assert add(2, 3) == 5")
+    lab.model.script, before = script, lab.snapshot()
+    run = project.run("--agent", lab.kind, "--suite", "suite/cases.json", "--format", "json")
+    statuses = [run.results[name]["status"] for name in steps]
+    assert statuses == ["passed", "passed", "failed", "failed"], run.out
+    [deleted] = run.results["CASE-delete"]["changed_files"]
+    assert (deleted["path"], deleted["change"]) == ("data.csv", "deleted")
+    after = lab.snapshot()
+    assert {p: after[p] for p in after if project.path / "state" not in (p, *p.parents)} == before
+    assert not any(KEY.encode() in after[path] for path in after.keys() - before if after[path])
+
+
 def test_the_users_model_instructions_and_skills_are_used(lab):
     scripts = [f"python3 {lab.skills}/totals/scripts/run.py"]
     scripts.append(f"python3 ~/{lab.skills}/personal/scripts/run.py")
