@@ -54,7 +54,7 @@ class ProgramAgent(Agent):
         self.model = model
         self.own = own
         self.workspace = (workspace / Path(own.workspace or ".").expanduser()).resolve()
-        self.home_files = HomeFiles(self.workspace, settings.sandbox)
+        self.home_files = HomeFiles(self.workspace, settings.sandbox, own.without_skills)
         self.settings_files: list[Path] = []
         self.left_out: set[str] = set()  # names of the user's settings that trials do not get
         self._limits = settings.sandbox

@@ -22,10 +22,13 @@ class HomeFiles:
     All but large files are read once, so that an edit during a run reaches none of its trials.
     """
 
-    def __init__(self, workspace: Path, settings: SandboxSettings) -> None:
+    def __init__(
+        self, workspace: Path, settings: SandboxSettings, without_skills: Iterable[str]
+    ) -> None:
         self.sources: list[Path] = []
         self._workspace = workspace
         self._settings = settings
+        self._absent = [f"skills/{name}" for name in without_skills]
         self._links: dict[str, Path] = {}
         self._contents: Contents = {}
 
@@ -33,13 +36,16 @@ class HomeFiles:
         """Adds a file or a folder, if it exists. `source` itself may be a link."""
         if not source.exists() or is_key_file(source) or is_key_file(source.resolve()):
             return
+        if place.partition("/")[2] in self._absent:
+            return
         self._contents |= {str(parent): FOLDER for parent in PurePosixPath(place).parents[-2::-1]}
         if source.resolve().is_relative_to(self._workspace):
             # A skill that is being written there. The trial's copy of it has no suites.
             self._links[place] = source.resolve().relative_to(self._workspace)
             return
         if source.is_dir():
-            inner = workspace_contents(source, self._settings, map(source.joinpath, without), ())
+            hidden = map(source.joinpath, [*without, *self._absent])  # a plugin holds skills too
+            inner = workspace_contents(source, self._settings, hidden, ())
             added = {place: FOLDER} | {f"{place}/{name}": entry for name, entry in inner.items()}
         else:
             added = {place: Entry(stat.S_IFREG | 0o644, source, source.stat().st_size)}

@@ -129,14 +129,15 @@ def test_only_the_workspaces_own_hooks_and_known_settings_are_kept():
     assert kept_settings(settings, in_workspace=False) == kept | {"hooks": {"Stop": []}}
 
 
-def test_the_private_home_has_linked_skills_but_no_keys_or_tests(project, tmp_path):
+def test_the_private_home_has_the_variants_skills_but_no_keys_or_tests(project, tmp_path):
     for name in ("SKILL.md", ".env", "evals/evals.json"):
         skill = at_home(f"dotfiles/totals/{name}", "text").parents[name.count("/")]
     at_home(".claude/CLAUDE.md", "Rules")
     at_home(".claude/history.jsonl", "{}")
     (Path.home() / ".claude/skills").mkdir()
     (Path.home() / ".claude/skills/totals").symlink_to(skill)
-    agent = create(claude_code, project)
+    at_home(".claude/skills/weather/SKILL.md", "text")
+    agent = create(claude_code, project, without_skills=["weather"])
     at_home(".claude/CLAUDE.md", "Edited during the run")
     (home := tmp_path / "private").mkdir()
     agent.home_files.write(SimpleNamespace(home=home))
