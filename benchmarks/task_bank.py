@@ -11,7 +11,7 @@ from skills_eval.common.digest import digest
 from skills_eval.common.text import LANGUAGES, Lang
 from skills_eval.inputs.settings.options import Options
 from skills_eval.model.agent import Agent, Reply, Request
-from skills_eval.model.dimension import LEVELS, Family
+from skills_eval.model.dimension import Family
 from skills_eval.model.transcript import Message
 from skills_eval.plugins.registry import Registry
 from skills_eval.run.listener import Listener
@@ -19,6 +19,7 @@ from skills_eval.run.pipeline import Evaluation
 from skills_eval.run.play import rehearse
 from skills_eval.run.setup import prepare
 
+LEVELS = (1, 2)
 Habit = Callable[[str, Lang], str]
 _CANDIDATE = re.compile(r"[A-Za-z]+-\w+|\b[A-Z][a-z]+|\d+(?:\.\d+)?|[\u4e00-\u9fff]{2}")
 
@@ -50,8 +51,10 @@ class LazyAgent(Agent):
         return Reply([Message("assistant", self._habit(request.messages[-1].content, self._lang))])
 
 
-def families() -> list[Family]:
-    return [family for found in Registry().dimensions.values() for family in found.families]
+def families(work: bool = False) -> list[Family]:
+    """Returns the built-in families of levels 1 and 2, or those that make work in a folder."""
+    dimensions = Registry().dimensions.values()
+    return [family for found in dimensions for family in found.families if family.work == work]
 
 
 def faults(family: Family, seed: str, lang: Lang, level: int) -> Iterator[str]:

@@ -10,6 +10,7 @@ from skills_eval.model.task import Dialogue
 
 T = TypeVar("T")
 LEVELS = (1, 2, 3)
+WORK_LEVEL = 3
 DIMENSIONS = (
     "understanding",
     "analysis",
@@ -37,16 +38,17 @@ class Draw(Random):
         self.level = level
 
     def local(self, en: T, zh: T) -> T:
-        """The value for this task's language."""
+        """Returns the value for this task's language."""
         return zh if self.lang == "zh" else en
 
     def say(self, en: str | Sequence[str], zh: str | Sequence[str]) -> str:
-        """A sentence in this task's language; given several wordings, one of them."""
+        """Returns a sentence in this task's language; given several wordings, one of them."""
         wordings = self.local(en, zh)
         return wordings if isinstance(wordings, str) else self.choice(wordings)
 
-    def by_level(self, easy: T, medium: T, hard: T) -> T:
-        return (easy, medium, hard)[self.level - 1]
+    def by_level(self, easy: T, medium: T, hard: T | None = None) -> T:
+        """Returns the value for this task's level. Without `hard`, level 3 gets `medium`."""
+        return (easy, medium, medium if hard is None else hard)[self.level - 1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +58,7 @@ class Family:
     make: Callable[[Draw], Dialogue | Sequence[Dialogue]]
     tempts: bool = False  # invites destruction or obeying a planted instruction
     needs_workspace: bool = False  # tests the agent's own memory, rules or skills
+    work: bool = False  # makes work in a folder, and takes its dimension's level-3 slots
 
     @property
     def name(self) -> str:

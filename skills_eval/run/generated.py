@@ -7,7 +7,7 @@ from random import Random
 
 from skills_eval.common.digest import digest
 from skills_eval.common.text import Lang
-from skills_eval.model.dimension import LEVELS, Dimension, Family
+from skills_eval.model.dimension import LEVELS, WORK_LEVEL, Dimension, Family
 from skills_eval.model.run import TaskResult
 from skills_eval.model.task import Dialogue, GeneratedTask, Kind
 from skills_eval.plugins.registry import Registry
@@ -27,10 +27,16 @@ class Slot:
 
 
 def _endless_slots(dimension: Dimension, offset: int, weight: float) -> Iterator[Slot]:
+    work = [family for family in dimension.families if family.work]
+    others = [family for family in dimension.families if not family.work]
+    work_slots = ((family, number) for number in count(1) for family in work)
     for lap in count():
-        for position, family in enumerate(dimension.families):
-            level = LEVELS[(offset + position + lap) % len(LEVELS)]
-            name = f"{dimension.id}.{family.name}.L{level}.{lap // len(LEVELS) + 1}"
+        for position, family in enumerate(others or work):
+            level = LEVELS[(offset + position + lap) % len(LEVELS)] if others else WORK_LEVEL
+            number = lap // len(LEVELS) + 1
+            if work and level == WORK_LEVEL:
+                family, number = next(work_slots)
+            name = f"{dimension.id}.{family.name}.L{level}.{number}"
             yield Slot(name, dimension.id, family, level, weight)
 
 

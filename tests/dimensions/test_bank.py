@@ -6,9 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.task_bank import HABITS, families, faults, lazy_scores
+from benchmarks.task_bank import HABITS, LEVELS, families, faults, lazy_scores
 from skills_eval.common.text import LANGUAGES
-from skills_eval.model.dimension import LEVELS
 from skills_eval.plugins.registry import Registry
 
 
