@@ -1,0 +1,1 @@
+"""What shapes an agent: its files, its skills, and what changed in them."""
