@@ -29,8 +29,8 @@ def needs(**metadata):
     return f"description: Does it.\nmetadata: {json.dumps({'openclaw': metadata})}"
 
 
-def obstacles(spec, workspace, **agent):
-    skills = agent_skills(AgentSettings(spec=spec, **agent), workspace)
+def obstacles(spec, folder, **agent):
+    skills = agent_skills(AgentSettings(spec=spec, **agent), folder)
     return {s.folder.name: [o.kind for o in s.obstacles] for s in skills}
 
 
