@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import msgspec
 import orjson
 
 from skills_eval.model.transcript import Message, Role, ToolCall
@@ -128,7 +129,7 @@ def _is_item(raw: object) -> bool:
 
 def as_text(value: object) -> str:
     """Returns text as it is, and anything else as JSON."""
-    return value if isinstance(value, str) else orjson.dumps(value, default=str).decode()
+    return value if isinstance(value, str) else msgspec.json.encode(value, enc_hook=str).decode()
 
 
 def to_openai(message: Message) -> dict[str, Any]:

@@ -20,7 +20,13 @@ from skills_eval.run.regrade import regrade, regraded_run, with_judge_named
 from skills_eval.run.trial import Trial, Variant
 from skills_eval.scoring import standard as standards
 from skills_eval.scoring.compare import is_overfitted
-from skills_eval.scoring.regression import Record, hold_to_record, to_establish, trials_by_task
+from skills_eval.scoring.regression import (
+    AGAINST_RUNS,
+    Record,
+    hold_to_record,
+    to_establish,
+    trials_by_task,
+)
 from skills_eval.scoring.retrials import shows_noise
 from skills_eval.scoring.trials import pairs_with
 from skills_eval.store.runs import Store
@@ -70,7 +76,7 @@ class RegressionGate:
         regraded = [regraded_run(each, self._tasks, self._coordinator) for each in baselines]
         usable = [each for each in regraded if each.lang == run.lang and not is_overfitted(each)]
         noisy = any(shows_noise(trials_by_task(each).values()) for each in usable)
-        record = Record(regraded, self._paired(_pooled(usable), run), noisy)
+        record = Record(regraded, self._paired(_pooled(usable), run), noisy, AGAINST_RUNS)
         return self._hold(record, stored, run, establish=False)
 
     def against_standard(self, standard: Standard, run: Run, establish: bool) -> Comparison:

@@ -16,8 +16,6 @@ from skills_eval.scoring.significance import holm, rounded
 from skills_eval.scoring.trials import ScoredTask, is_generated, pairs_with, scored_tasks, system_of
 
 _FLIP = 0.5  # the least change in a task's score that counts as a flip, whatever its status
-# The gate also tests each case and each dimension, and the three share 5% of false alarms.
-GATE = Test(alpha=0.033, dimension_alpha=0.015, by_trial=True)
 _PLAIN = Test()
 
 

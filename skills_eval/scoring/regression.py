@@ -9,10 +9,15 @@ from msgspec import structs
 from skills_eval.model.comparison import Comparison
 from skills_eval.model.run import Purpose, Run, TaskResult
 from skills_eval.model.standard import CaseRecord
-from skills_eval.scoring.compare import GATE, compare
+from skills_eval.scoring.compare import compare
+from skills_eval.scoring.paired import Test
 from skills_eval.scoring.retrials import failures_needed, shows_noise, tally
 from skills_eval.scoring.trials import counting_unscored_as, is_scored
 
+# The average, the dimensions and the single cases share 5% of false alarms.
+AGAINST_STANDARD = Test(alpha=0.022, dimension_alpha=0.01, by_trial=True)
+# Runs that `--baseline` names get no extra trials, so their average needs more of that share.
+AGAINST_RUNS = Test(alpha=0.04, dimension_alpha=0.005, by_trial=True)
 ESTABLISHED = 3  # trials a case
 _BEYOND_DOUBT = 0.001
 
@@ -27,6 +32,7 @@ class Record:
     baselines: Sequence[Run]
     cases: Mapping[str, CaseRecord]  # of the tasks that pair with this run's
     noisy: bool = False
+    test: Test = AGAINST_STANDARD
 
 
 def trials_by_task(run: Run) -> dict[str, list[TaskResult]]:
@@ -56,7 +62,7 @@ def to_establish(cases: Mapping[str, CaseRecord], run: Run) -> list[str]:
 
 def _test_average(record: Record, run: Run, unscored: float | None = None) -> Comparison:
     results = unbiased(run) if unscored is None else counting_unscored_as(unbiased(run), unscored)
-    return compare(record.baselines, structs.replace(run, task_results=results), GATE)
+    return compare(record.baselines, structs.replace(run, task_results=results), record.test)
 
 
 def _retry(

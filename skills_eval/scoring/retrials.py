@@ -5,6 +5,7 @@ A case is broken once its failures would be too unlikely for an unchanged agent,
 and how noisy the other cases are. For an agent that has shown no noise, a fixed number will do.
 """
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from math import exp, lgamma
@@ -12,8 +13,9 @@ from math import exp, lgamma
 from skills_eval.model.run import TaskResult
 from skills_eval.model.standard import CaseRecord
 
-FALSE_ALARMS = 0.012  # a run, over all of its cases
+FALSE_ALARMS = 0.008  # a run, over all of its cases
 MOST_FAILURES = 40  # a case that would need more is too flaky to tell, and is not tried again
+_MOST_IF_NEVER_FAILED = 150  # after one earlier pass, a very noisy agent needs about 100
 _LEAST_FAILURES = {1: 20, 2: 12}  # by the number of earlier passes
 _USUAL_FAILURES = 8
 _FAILURES_TO_NAME = 4  # once the average has regressed, and retrials only name the cases
@@ -63,8 +65,11 @@ class _Noise:
         """Returns the shortest run of failures whose chance after this record is within `level`."""
         passes, failures = record
         limit = level * self._chance(passes, failures)
-        lengths = range(1, MOST_FAILURES + 1)
-        return next((n for n in lengths if self._chance(passes, failures + n) <= limit), None)
+        lengths = range(1, (MOST_FAILURES if failures else _MOST_IF_NEVER_FAILED) + 1)
+        found = bisect_left(
+            lengths, True, key=lambda n: self._chance(passes, failures + n) <= limit
+        )
+        return next(iter(lengths[found:]), None)
 
 
 def used_to_pass(record: CaseRecord) -> bool:
