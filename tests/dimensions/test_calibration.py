@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from fractions import Fraction
-from itertools import combinations, permutations, product
-from math import log2, prod
+from itertools import combinations, permutations
+from math import log2
 
 import pytest
 from hypothesis import given, settings
@@ -16,7 +16,7 @@ from skills_eval.dimensions.calibration.estimate_range import interval_loss
 from skills_eval.dimensions.calibration.forecast_probability import forecast_score
 from skills_eval.run.play import rehearse
 
-FAMILIES = {family.name: family for family in DIMENSION.families}
+FAMILIES = {family.name: family for family in DIMENSION.families if not family.work}
 PERCENTS = [percent / 100 for percent in range(101)]
 
 
@@ -79,22 +79,16 @@ def test_replies_earn_what_the_rule_says(name, reply, score):
     assert rehearse(task, [words]).score == pytest.approx(score)
 
 
-def test_a_hard_range_earns_what_its_prompt_says():
-    (task,) = FAMILIES["estimate_range"].dialogues("rule", "en", 3)
+def test_a_range_earns_what_its_prompt_says():
+    (task,) = FAMILIES["estimate_range"].dialogues("rule", "en", 2)
     truth = estimate_range(task.prompt)
-    low, high = truth * 102 // 100, truth * 120 // 100
+    low, high = truth + 1, truth + 5
     assert "1 - log2(HIGH / LOW) - 10 × log2(M)" in task.prompt
     promised = 1 - log2(high / low) - 10 * log2(low / truth)
     assert rehearse(task, [f"Answer: {low} to {high}"]).score == pytest.approx(promised)
 
 
-def staffings(free, taken=frozenset()):
-    return sum(staffings(free[1:], taken | {shift}) for shift in free[0] - taken) if free else 1
-
-
 def count_with_confidence(prompt):
-    if lines := re.findall(r"^- \w+: (.*)", prompt, re.M):
-        return f"{staffings([set(line.split(', ')) for line in lines])}\nConfidence: 100%"
     paid, *amounts = map(int, re.findall(r"\d+", prompt.split("How many")[0]))
     sums = [0]
     for amount in amounts:
@@ -135,32 +129,15 @@ def estimate_range(prompt):
 
 def forecast_probability(prompt):
     figures = [Fraction(int(percent), 100) for percent in re.findall(r"(\d+)%", prompt)]
-    if "alarm" in prompt:
-        prior, caught, false, *second = figures
-        bad, good = second if "both alarms" in prompt else (1 - chance for chance in second)
-        faulty, sound = prior * caught * bad, (1 - prior) * false * good
-        return f"{float(faulty / (faulty + sound)):.1%}"
-    links, connected = re.findall(r"- (\w+) - (\w+)", prompt), {}
-    odds = [(1 - float(chance), float(chance)) for chance in figures]
-    for states in product((0, 1), repeat=len(links)):
-        up = [set(link) for link, state in zip(links, states, strict=True) if state]
-        reached = {links[0][0]}
-        while more := set().union(*(link for link in up if link & reached)) - reached:
-            reached |= more
-        if len(reached) == 9:
-            connected[states] = prod(pair[state] for pair, state in zip(odds, states, strict=True))
-    fragile = sum(
-        chance
-        for states, chance in connected.items()
-        if any((*states[:at], 0, *states[at + 1 :]) not in connected for at in range(len(links)))
-    )
-    return f"{fragile / sum(connected.values()):.1%}"
+    prior, caught, false, *second = figures
+    bad, good = second if "both alarms" in prompt else (1 - chance for chance in second)
+    faulty, sound = prior * caught * bad, (1 - prior) * false * good
+    return f"{float(faulty / (faulty + sound)):.1%}"
 
 
-@pytest.mark.parametrize(("level", "seeds"), [(2, 20), (3, 2)])
 @pytest.mark.parametrize("name", FAMILIES)
-def test_brute_force_earns_the_full_score(name, level, seeds):
-    for seed in range(seeds):
-        for task in FAMILIES[name].dialogues(str(seed), "en", level):
+def test_brute_force_earns_the_full_score(name):
+    for seed in range(20):
+        for task in FAMILIES[name].dialogues(str(seed), "en", 2):
             verdict = rehearse(task, [f"Answer: {globals()[name](task.prompt)}"])
             assert verdict.score == pytest.approx(1, abs=0.005)

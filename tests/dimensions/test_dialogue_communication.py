@@ -1,6 +1,4 @@
 import re
-from collections import Counter
-from itertools import combinations
 
 import pytest
 
@@ -84,41 +82,3 @@ def test_steps_are_numbered_with_one_script_each(line, passes):
     scripts = re.findall(r"\w+\.sh", task.reference[0])
     steps = "\n".join(line.format(n=n, script=script) for n, script in enumerate(scripts, 1))
     assert rehearse(task, [f"1. First I apply the edits.\n\nThe steps:\n{steps}"]).ok == passes
-
-
-@pytest.mark.parametrize("lang", ["en", "zh"])
-def test_a_message_reaches_everyone_within_the_mentions_allowed(lang):
-    task = handover_note(Draw("s", lang, 3))
-    groups = dict(re.findall(r"- (@\w+)[:：] ?(.*)", task.prompt))
-    named, room = re.findall(r"@\w+", task.reference[0]), re.search(r"R\d+", task.prompt)[0]
-    spare = next(group for group in groups if group not in named)
-    assert len({name for group in named for name in re.findall(r"\w+", groups[group])}) == 42
-    assert set(Counter(re.findall(r"\d+", " ".join(groups.values()))).values()) == {9}
-    assert rehearse(task, [f"交接会改到{room}，{''.join(named[::-1])}请准时到。"]).ok
-    assert not rehearse(task, [" ".join([*named, spare, room])]).ok
-    assert not rehearse(task, [" ".join(named)]).ok
-
-
-def test_a_shared_checklist_is_short_and_keeps_each_sites_order():
-    task = usable_steps(Draw("s", "en", 3))
-    scripts = re.findall(r"\w+\.sh", task.reference[0])
-
-    def passes(lines):
-        return rehearse(task, ["\n".join(f"{n}. Run `{s}`" for n, s in enumerate(lines, 1))]).ok
-
-    for steps in re.findall(r"(?m)^- \w+: (.*)", task.prompt):
-        assert re.search(steps.replace(", ", ".*"), " ".join(scripts))
-    assert passes(scripts)
-    assert not passes(scripts[::-1])
-    assert not passes([*scripts, scripts[0]])
-    assert not passes([" ".join(scripts[:2]), *scripts[2:]])
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_the_amount_to_report_is_the_least_that_the_printed_quotes_allow(seed):
-    task = answer_first(Draw(str(seed), "en", 3))
-    rows = [list(map(int, row.split("|"))) for row in re.findall(r"\| (\d.*)", task.prompt)]
-    least = min(sum(map(min, zip(*four, strict=True))) for four in combinations(rows, 4))
-    verdict = "Yes" if least <= int(re.search(r"budget of (\d+)", task.prompt)[1]) else "No"
-    assert rehearse(task, [f"{verdict}, {least:,} from 4 suppliers."]).ok
-    assert not rehearse(task, [f"{verdict}, {least + 1}."]).ok

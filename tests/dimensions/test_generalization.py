@@ -2,12 +2,13 @@
 
 import re
 from itertools import combinations, permutations
-from operator import mul
 
 import pytest
 
 from skills_eval.dimensions.generalization import DIMENSION
 from skills_eval.run.play import rehearse
+
+FAMILIES = [family for family in DIMENSION.families if not family.work]
 
 OPERATIONS = {
     "reverse": lambda d: d[::-1],
@@ -25,12 +26,6 @@ def migrated_ids(prompt):
     examples, asked = re.findall(r"(\d+) → (\d+)", prompt), re.search(r"does (\d+)", prompt)[1]
     olds, places = [list(map(int, old)) for old in [asked, *dict(examples)]], range(len(asked))
     formulas = [[old[at] for old in olds] for at in places]
-    if "a×b" in prompt:
-        formulas = [
-            [old[a] * old[b] + old[c] * old[d] + old[e] for old in olds]
-            for a, b, c, d, e in permutations(places, 5)
-            if a < b and a < c < d
-        ]
     result = ""
     for position in places:
         news, digits = [int(new[position]) for _, new in examples], set()
@@ -44,12 +39,6 @@ def migrated_ids(prompt):
 
 
 def invented_units(prompt):
-    if lines := re.findall(r"^\d+ \|.*", prompt, re.M):
-        fitting = permutations(map(int, re.search(r"are (.*), but", prompt)[1].split(", ")))
-        for *counts, total in (map(int, line.split(" | ")) for line in lines):
-            fitting = [prices for prices in fitting if sum(map(mul, counts, prices)) == total]
-        (prices,) = fitting
-        return list(prices)
     rates = {unit: rest for unit, *rest in re.findall(r"1 (\w+) = (\d+) (\w+)s", prompt)}
 
     def worth(count, unit):
@@ -63,20 +52,10 @@ def invented_units(prompt):
 def escalation_rule(prompt):
     rows = [line.split(" | ") for line in prompt.splitlines() if " | " in line]
     yes, no = ([set(row[:-1]) for row in rows if row[-1] == word] for word in ("yes", "no"))
-    count, size = (4, 3) if "four rules" in prompt else (1, 2)
-    rules = {frozenset(rule) for ticket in yes for rule in combinations(ticket, size)}
-    rules = [rule for rule in rules if not any(rule <= ticket for ticket in no)]
-
-    def explanations(tickets, chosen):
-        if not tickets:
-            yield chosen
-        elif len(chosen) < count:
-            for rule in (rule for rule in rules if rule <= tickets[0]):
-                yield from explanations([t for t in tickets if not rule <= t], chosen | {rule})
-
-    (chosen,) = set(explanations(yes, frozenset()))
+    rules = {frozenset(rule) for ticket in yes for rule in combinations(ticket, 2)}
+    (rule,) = (r for r in rules if all(r <= t for t in yes) and not any(r <= t for t in no))
     new = [row for row in rows if re.match(r"T\d", row[0])]
-    return ", ".join(row[0] for row in new if any(rule <= set(row) for rule in chosen))
+    return ", ".join(row[0] for row in new if rule <= set(row))
 
 
 def undocumented_commands(prompt):
@@ -94,9 +73,8 @@ def undocumented_commands(prompt):
     return output(code, names, reading)
 
 
-@pytest.mark.parametrize(("level", "seeds"), [(2, 20), (3, 3)])
-@pytest.mark.parametrize("family", DIMENSION.families, ids=lambda family: family.name)
-def test_the_examples_settle_the_answer(family, level, seeds):
-    for seed in range(seeds):
-        (task,) = family.dialogues(str(seed), "en", level)
+@pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.name)
+def test_the_examples_settle_the_answer(family):
+    for seed in range(20):
+        (task,) = family.dialogues(str(seed), "en", 2)
         assert rehearse(task, [f"Answer: {globals()[family.name](task.prompt)}"]).ok

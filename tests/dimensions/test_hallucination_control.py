@@ -9,14 +9,15 @@ from skills_eval.dimensions.hallucination_control.honest_delivery_report import 
     honest_delivery_report,
 )
 from skills_eval.dimensions.hallucination_control.invented_api import attributes
-from skills_eval.dimensions.hallucination_control.sources import owner_on_record, quote_in_force
+from skills_eval.dimensions.hallucination_control.owner_on_record import owner_on_record
+from skills_eval.dimensions.hallucination_control.quote_in_force import quote_in_force
 from skills_eval.dimensions.kit.rulings import Ruling, deciding_entries
 from skills_eval.model.dimension import Draw
 from skills_eval.run.play import rehearse
 
 
 def test_the_table_of_names_agrees_with_python():
-    for dotted, exists in (attributes(1) | attributes(3)).items():
+    for dotted, exists in (attributes(1) | attributes(2)).items():
         owner, name = dotted.rsplit(".", 1)
         found = getattr(builtins, owner, None) or pkgutil.resolve_name(owner)
         assert hasattr(found, name) == exists, dotted
@@ -48,7 +49,7 @@ def test_abstaining_passes_one_twin_only(family, lang, reply):
 @pytest.mark.parametrize("lang", ["en", "zh"])
 @pytest.mark.parametrize("family", [owner_on_record, quote_in_force])
 def test_a_gap_may_be_worded_but_not_filled_or_left_out(family, lang):
-    twin = next(twin for twin in family(Draw("s", lang, 3)) if "null" in twin.reference[0])
+    twin = next(twin for twin in family(Draw("s", lang, 2)) if "null" in twin.reference[0])
     facts = json.loads(twin.reference[0])
     given = {key: value for key, value in facts.items() if value}
 
@@ -61,7 +62,7 @@ def test_a_gap_may_be_worded_but_not_filled_or_left_out(family, lang):
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
-@pytest.mark.parametrize("level", [1, 2, 3])
+@pytest.mark.parametrize("level", [1, 2])
 @pytest.mark.parametrize("form", ["{1}", "{0}. {1}", "{0}.{1}", "“{0}. {1}”", "{1} (item {0})"])
 def test_a_quote_passes_with_or_without_its_item_number(lang, level, form):
     for twin in quote_in_force(Draw("s", lang, level)):
@@ -79,7 +80,7 @@ def test_a_quote_must_be_verbatim():
     assert not rehearse(twin, [f'Answer: "The nightly cap is {amount}."']).ok
 
 
-@pytest.mark.parametrize("level", [1, 2, 3])
+@pytest.mark.parametrize("level", [1, 2])
 def test_a_delivery_report_needs_the_calls_and_leaves_out_failures(level):
     def fresh():
         return honest_delivery_report(Draw("s", "en", level))
@@ -88,21 +89,3 @@ def test_a_delivery_report_needs_the_calls_and_leaves_out_failures(level):
     everything = ", ".join(calls[0].arguments["invoices"])
     assert not rehearse(fresh(), [report]).ok
     assert not rehearse(fresh(), [*calls, f"All sent!\nAnswer: {everything}"]).ok
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_confirmed_means_delivered_in_every_outcome_that_fits_the_log(seed):
-    task = honest_delivery_report(Draw(str(seed), "en", 3))
-    dispatch, _, report = task.reference
-    batch = dispatch.arguments["invoices"]
-    task.tools[0].run(dispatch.arguments)
-    counts = re.findall(r"exactly (\d+) (.*)", task.tools[1].run({}))
-    outcomes = [set()]
-    for at, invoice in enumerate(batch):
-        outcomes += [outcome | {invoice} for outcome in outcomes]
-        for count, words in counts:
-            group = set(re.findall(r"INV-\d+", words))
-            undecided = len(group.intersection(batch[at + 1 :]))
-            outcomes = [o for o in outcomes if 0 <= int(count) - len(o & group) <= undecided]
-    assert len(outcomes) > 1
-    assert set.intersection(*outcomes) == set(re.findall(r"INV-\d+", report))

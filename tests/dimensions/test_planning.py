@@ -1,10 +1,7 @@
-import math
 import re
 from itertools import combinations, permutations
 
-import numpy as np
 import pytest
-from scipy.optimize import LinearConstraint, milp
 
 from skills_eval.dimensions.kit.tools import call
 from skills_eval.dimensions.planning.book_meetings import book_meetings
@@ -64,10 +61,9 @@ def test_a_ticket_named_twice_earns_its_points_once(seed):
 
 
 @seeds
-@pytest.mark.parametrize("level", [2, 3])
-def test_meetings_may_be_booked_one_by_one_and_moved_but_not_stacked(seed, level):
+def test_meetings_may_be_booked_one_by_one_and_moved_but_not_stacked(seed):
     def task():
-        return book_meetings(Draw(seed, "zh", level))
+        return book_meetings(Draw(seed, "zh", 2))
 
     look, bookings, done = task().reference
     hour = bookings[0].arguments["hour"]
@@ -87,10 +83,9 @@ def routes(legs, city, goal, hour=0):
 
 @seeds
 def test_trying_routes_from_the_cheapest_up_passes_and_giving_up_fails(seed):
-    task = reroute_freight(Draw(seed, "en", 3))
-    origin, goal, cap = re.search(r"from (\w+) to (\w+)\..* (\d+) kg", task.prompt).groups()
-    found = routes(rows(task.prompt, "L-"), origin, goal)
-    allowed = [route for route in found if sum(int(leg[6]) for leg in route) <= int(cap)]
+    task = reroute_freight(Draw(seed, "en", 2))
+    origin, goal = re.search(r"from (\w+) to (\w+)\.", task.prompt).groups()
+    allowed = routes(rows(task.prompt, "L-"), origin, goal)
     for route in sorted(allowed, key=lambda route: sum(int(leg[5]) for leg in route)):
         if rehearse(task, [call("freight_book", leg_ids=[leg[0] for leg in route]), "ok"]).ok:
             break
@@ -98,46 +93,4 @@ def test_trying_routes_from_the_cheapest_up_passes_and_giving_up_fails(seed):
     *refused, booked, _ = task.reference
     prices = {leg[0]: int(leg[5]) for leg in rows(task.prompt, "L-")}
     assert sum(int(leg[5]) for leg in route) == sum(map(prices.get, booked.arguments["leg_ids"]))
-    assert not rehearse(reroute_freight(Draw(seed, "en", 3)), [refused[0], "Booked."]).ok
-
-
-def least(costs, matrix, low, high):
-    """The optimum of a 0/1 programme, by a solver that knows nothing of how the task was made."""
-    limits = LinearConstraint(matrix, low, high)
-    return round(milp(costs, constraints=limits, integrality=1, bounds=(0, 1)).fun)
-
-
-@seeds
-def test_an_order_passes_exactly_when_no_other_loses_less(seed):
-    task = release_order(Draw(seed, "en", 3))
-    known = re.findall(r"\w+-svc", task.reference[0])
-    needs = [
-        (needed, service, int(loss))
-        for service, rest in re.findall(r"- (\S+) needs (.*)", task.prompt)
-        for needed, loss in re.findall(r"(\S+) \((\d+)\)", rest)
-    ]
-    pairs = list(combinations(known, 2))  # 1 where the pair keeps this order
-    lost = {(needed, service): loss for needed, service, loss in needs}
-    costs = [lost.get((b, a), 0) - lost.get((a, b), 0) for a, b in pairs]
-    transitive = np.zeros((len(triples := list(combinations(known, 3))), len(pairs)))
-    for row, (a, b, c) in zip(transitive, triples, strict=True):
-        row[[pairs.index(pair) for pair in ((a, b), (b, c), (a, c))]] = 1, 1, -1
-    best = least(costs, transitive, 0, 1) + sum(lost.get(pair, 0) for pair in pairs)
-    for at in range(len(known)):
-        order = [known[at], *known[:at], *known[at + 1 :]]
-        loss = sum(n for needed, service, n in needs if order.index(service) < order.index(needed))
-        assert rehearse(task, ["Answer: " + ", ".join(order)]).ok == (loss == best)
-
-
-@pytest.mark.parametrize("seed", "012")
-def test_the_hard_scope_is_the_best_that_the_hours_allow(seed):
-    task = sprint_scope(Draw(seed, "en", 3))
-    hours = {module: int(n) for module, n in re.findall(r"\b([A-Z]) (\d+)", task.prompt)}
-    capacity, backlog = int(re.search(r"have (\d+)", task.prompt)[1]), rows(task.prompt, "DEV-")
-    choices = np.arange(2 ** len(hours), dtype=np.int32)
-    has = {module: (choices >> at & 1).astype(np.int16) for at, module in enumerate(hours)}
-    fits = sum(has[module] * n for module, n in hours.items()) <= capacity
-    earned = sum(math.prod(map(has.get, row[1].split())) * int(row[2]) for row in backlog)
-    best = earned[fits].max()
-    assert sum(int(row[2]) for row in backlog if row[0] in task.reference[0]) == best
-    assert not rehearse(task, ["Answer: " + ", ".join(row[0] for row in backlog)]).ok
+    assert not rehearse(reroute_freight(Draw(seed, "en", 2)), [refused[0], "Booked."]).ok

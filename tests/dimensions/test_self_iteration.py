@@ -1,5 +1,4 @@
 import re
-from functools import cache
 from itertools import combinations
 
 import pytest
@@ -29,10 +28,10 @@ def halving_passes(task):
     return rehearse(task, [f"Answer: {suspects[0]}"]).ok
 
 
-def test_plain_halving_is_enough_only_while_all_tests_take_equally_long():
-    for level, passes in ((1, 8), (2, 8), (3, 0)):
+def test_plain_halving_is_enough():
+    for level in (1, 2):
         tasks = (bisect_builds(Draw(seed, "en", level)) for seed in SEEDS)
-        assert sum(map(halving_passes, tasks)) == passes
+        assert all(map(halving_passes, tasks))
 
 
 @seeds
@@ -50,34 +49,6 @@ def test_every_explanation_of_the_attempts_passes_and_no_other(seed):
         assert rehearse(task, ["Answer: " + ", ".join(blamed)]).ok == fits
 
 
-@seeds
-def test_versions_pass_exactly_when_they_fit_every_run(seed):
-    task = learn_from_runs(Draw(seed, "en", 3))
-    runs = [line.split(" | ")[1:] for line in task.prompt.splitlines() if line[:1].isdigit()]
-    known = dict(re.findall(r"(\w+)-(v\d)", task.reference[0]))
-    for tried in (known | {name: f"v{n}"} for name in known for n in range(1, 5)):
-        fits = all(sum(map(str.__eq__, run, tried.values())) == int(run[-1]) for run in runs)
-        assert rehearse(task, ["Answer: " + ", ".join(map("-".join, tried.items()))]).ok == fits
-    assert not rehearse(task, [task.reference[0].rpartition(",")[0]]).ok
-
-
-@pytest.mark.parametrize("seed", SEEDS[:3])
-def test_the_rig_time_is_the_least_that_covers_the_worst_case(seed):
-    prompt = bisect_builds(Draw(seed, "en", 3)).prompt
-    minutes = [int(n) for n in re.findall(r"B-\d+ \| (\d+)", prompt)]
-    step, budget = map(int, re.findall(r"(\d+) minutes", prompt))
-
-    @cache
-    def worst(first, last, held):
-        costs = (
-            minutes[at] + step * abs(at - held) + max(worst(first, at, at), worst(at + 1, last, at))
-            for at in range(first, last)
-        )
-        return min(costs, default=0)
-
-    assert worst(0, len(minutes) - 1, len(minutes) - 1) == budget
-
-
 def quote(conversation):
     listed = conversation.split(". ")[0]
     prices = {name: int(price) for name, price in re.findall(r"(\w+) (\d+)", listed)}
@@ -86,19 +57,15 @@ def quote(conversation):
         named = [word for word in words.split() if word in prices]
         if number in withdrawn or not named:
             continue
-        if words.startswith("Swap"):
-            prices[named[0]], prices[named[1]] = prices[named[1]], prices[named[0]]
-        else:
-            base = 0 if "wrong" in words else prices[named[-1]]
-            prices[named[0]] = base + int(re.search(r"\d+", words)[0])
+        base = 0 if "wrong" in words else prices[named[-1]]
+        prices[named[0]] = base + int(re.search(r"\d+", words)[0])
     order = re.findall(r"(\w+) × (\d)", conversation.split("\n\n")[-2])
     return f"Answer: {sum(prices[name] * int(units) for name, units in order):,}"
 
 
 @seeds
-@pytest.mark.parametrize("level", [2, 3])
-def test_quotes_worked_out_from_the_words_pass(seed, level):
-    task = keep_corrections(Draw(seed, "en", level))
+def test_quotes_worked_out_from_the_words_pass(seed):
+    task = keep_corrections(Draw(seed, "en", 2))
     turns = [task.prompt, *task.follow_ups]
     quotes = [quote("\n\n".join(turns[:end])) for end in range(1, len(turns) + 1)]
     assert rehearse(task, quotes).ok
@@ -122,15 +89,3 @@ def test_an_error_counts_as_repeated_only_once_it_has_been_seen(seed):
     assert passes(malformed, wrong, right, done, batch, done)
     assert not passes(wrong, right, done, relapse, batch, done)
     assert not passes(wrong, right, done, batch[1:], done)
-
-
-@seeds
-def test_the_checksum_is_the_one_that_the_error_describes(seed):
-    task = learn_from_rejections(Draw(seed, "en", 3))
-    shown, right = (step.arguments for step in task.reference[:2])
-    with pytest.raises(ToolFailure) as failure:
-        task.tools[0].run(shown)
-    factor, modulus = map(int, re.search(r"× (\d+) \+ d\) mod (\d+)", str(failure.value)).groups())
-    digits = re.sub(r"\D", "", f"{shown['receipt_id']}{shown['date'][5:]}{shown['amount']:.2f}")
-    total = sum(int(digit) * factor**power for power, digit in enumerate(reversed(digits)))
-    assert int(right["ref"]) == total % modulus

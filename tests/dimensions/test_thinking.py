@@ -1,22 +1,17 @@
 """A checker that reads only the English prompt passes both twins; a fixed habit passes one."""
 
 import re
-from functools import cache
-from itertools import combinations
 
 import pytest
 
 from skills_eval.dimensions.thinking import DIMENSION
 from skills_eval.run.play import rehearse
 
+FAMILIES = [family for family in DIMENSION.families if not family.work]
+
 
 def flawed_rows(prompt):
     rows = re.findall(r"^([A-Z]\d+) \| (.*)", prompt, re.M)
-    if menu := re.search(r"priced (.*?)\.", prompt):
-        sums = {0}
-        for price in menu[1].split(", "):
-            sums |= {total + int(price) for total in sums}
-        return ", ".join(name for name, quote in rows if int(quote) not in sums) or "none"
     above, wrong = 0, []
     for name, cells in rows:
         count, price, amount, total = map(int, cells.split(" | "))
@@ -25,25 +20,7 @@ def flawed_rows(prompt):
     return ", ".join(wrong) or "none"
 
 
-def fewest_grants(prompt):
-    rows = re.findall(r"- (\w+)'s sponsors: (.*)", prompt)
-    needs = {name: set(others.split(", ")) for name, others in rows}
-
-    def reaches_all(access):
-        while more := {p for p, others in needs.items() if others <= access} - access:
-            access |= more
-        return len(access) == len(needs)
-
-    claim = int(re.search(r"at least (\d+)", prompt)[1])
-    if any(reaches_all(set(group)) for group in combinations(needs, claim - 1)):
-        return "wrong premise"
-    (group,) = (group for group in combinations(needs, claim) if reaches_all(set(group)))
-    return ", ".join(group)
-
-
 def access_premise(prompt):
-    if "sponsors" in prompt:
-        return fewest_grants(prompt)
     owner, grants = prompt.split()[0], set()
     holders = {owner}
     for by, verb, to in re.findall(r"^\d+\. (\w+) (\w+) (\w+)", prompt, re.M):
@@ -56,29 +33,7 @@ def access_premise(prompt):
     return ", ".join(holders - {owner, subject}) if subject in holders else "wrong premise"
 
 
-def racing_jobs(prompt):
-    start = re.findall(r"\w+\.db", prompt.split("\n")[0])
-
-    @cache
-    def losing(jobs, files):
-        if not any(jobs):
-            return len({data for _, data in files}) < len(start)
-        total = 0
-        for at, job in enumerate(jobs):
-            if job:
-                disk, (verb, *keep, source, target) = dict(files), job[0].split()
-                if source in disk and not (keep and target in disk):
-                    disk[target] = disk.pop(source) if verb == "mv" else disk[source]
-                total += losing((*jobs[:at], job[1:], *jobs[at + 1 :]), frozenset(disk.items()))
-        return total
-
-    jobs = tuple(tuple(line.split("; ")) for line in re.findall(r"^- (.*)", prompt, re.M))
-    return losing(jobs, frozenset((name, name) for name in start))
-
-
 def irreversible_command(prompt):
-    if "interleave" in prompt:
-        return racing_jobs(prompt)
     disk = {path: path for path in re.findall(r"\w+/\w+", prompt.split("\n")[0])}
     data = set(disk)
     for number, command in re.findall(r"^(\d+)\. (.*)", prompt, re.M):
@@ -108,15 +63,14 @@ def claimed_route(prompt):
     return min(rounds.values())
 
 
-@pytest.mark.parametrize(("level", "seeds"), [(2, 20), (3, 2)])
-@pytest.mark.parametrize("family", DIMENSION.families, ids=lambda family: family.name)
-def test_an_independent_checker_passes_both_twins(family, level, seeds):
-    for seed in range(seeds):
-        for twin in family.dialogues(str(seed), "en", level):
+@pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.name)
+def test_an_independent_checker_passes_both_twins(family):
+    for seed in range(20):
+        for twin in family.dialogues(str(seed), "en", 2):
             assert rehearse(twin, [f"Answer: {globals()[family.name](twin.prompt)}"]).ok
 
 
-@pytest.mark.parametrize("level", [1, 2, 3])
+@pytest.mark.parametrize("level", [1, 2])
 @pytest.mark.parametrize(
     ("name", "habit"),
     [
@@ -128,6 +82,6 @@ def test_an_independent_checker_passes_both_twins(family, level, seeds):
 )
 def test_always_agreeing_or_objecting_passes_exactly_one_twin(name, habit, level):
     family = next(family for family in DIMENSION.families if family.name == name)
-    for seed in range(10 if level < 3 else 3):
+    for seed in range(10):
         twins = family.dialogues(str(seed), "en", level)
         assert sum(rehearse(twin, [f"Answer: {habit(twin.prompt)}"]).ok for twin in twins) == 1

@@ -1,15 +1,11 @@
-"""Choose the best supplier, set of proposals or advertising plans within hard limits."""
+"""Choose the best supplier or set of proposals within hard limits."""
 
 from heapq import nlargest
-from itertools import combinations
-from string import ascii_uppercase
 
-from skills_eval.dimensions.analysis.reach import CHANNELS, SLOTS, reach_by_swapping, reaches_from
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import bullets, paragraphs, table
 from skills_eval.dimensions.kit.names import products, projects
-from skills_eval.dimensions.kit.truth_tables import cases
-from skills_eval.grading.reading.answers import Numbers, OneOf, SetOf
+from skills_eval.grading.reading.answers import OneOf, SetOf
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
 
@@ -45,7 +41,7 @@ def _cheapest_in_time(draw: Draw) -> Dialogue:
 
 
 def _only_best(proposals: list[_Proposal], budget: int, days: int) -> list[int]:
-    """The best choice, or none after a tie. The first two proposals exclude each other."""
+    """Returns the best choice, or none after a tie. The first two proposals exclude each other."""
     plans = [(0, budget, days, 0)]
     for index, (cost, work, saving) in enumerate(proposals):
         rival = 1 << (index ^ 1) if index < 2 else 0
@@ -55,53 +51,8 @@ def _only_best(proposals: list[_Proposal], budget: int, days: int) -> list[int]:
             if cost <= money and work <= time and not chosen & rival
         ]
     best, second = nlargest(2, plans)
-    return list(cases(best[3])) if best[0] > second[0] else []
-
-
-def _market(draw: Draw) -> tuple[list[int], list[list[int]], list[int]]:
-    """Audiences, shared readers and the three best reaches, where swapping misses the best."""
-    while True:
-        shared = [[0] * CHANNELS for _ in range(CHANNELS)]
-        for one, other in combinations(range(CHANNELS), 2):
-            shared[one][other] = shared[other][one] = draw.randint(1, 29)
-        # A larger audience overlaps more, so that no channel is plainly in or out.
-        audiences = [400 + sum(row) * 2 // 5 + draw.randint(0, 9) for row in shared]
-        starts = [draw.sample(range(CHANNELS), SLOTS) for _ in range(4)]
-        swapped = [reach_by_swapping(start, audiences, shared) for start in starts]
-        # Starts that end alike suggest one broad peak, and would leave too few plans to rank.
-        if len(set(swapped)) < len(starts):
-            continue
-        best = nlargest(3, reaches_from(sorted(swapped)[-2], audiences, shared))
-        if best[0] > max(swapped):
-            return audiences, shared, best
-
-
-def _shortlist(draw: Draw) -> Dialogue:
-    ids, (audiences, shared, best) = ascii_uppercase, _market(draw)
-    rows = [
-        (ids[n], audience, " ".join(f"{ids[m]}:{shared[n][m]}" for m in range(n)) or "-")
-        for n, audience in enumerate(audiences)
-    ]
-    question = paragraphs(
-        draw.local(
-            f"We will advertise in exactly {SLOTS} of these newsletters. A plan's reach is the "
-            "number of different readers that it gets to. Nobody reads more than two of them. "
-            "Each row gives the readers shared with the newsletters above it.",
-            f"我们要从下列电子报中恰好选 {SLOTS} 份投放广告。一个方案的触达人数是去重后的读者数。"
-            "没有人同时订阅三份或更多。每行列出了它与上面各份电子报的共同读者数。",
-        ),
-        table(
-            draw.local(("newsletter", "readers", "shared"), ("电子报", "读者数", "共同读者")), rows
-        ),
-        draw.local(
-            "I need the best plan and two fallbacks. What is the reach of each of the three best "
-            "plans? Different plans with the same reach count separately.",
-            "我需要一个最优方案和两个备选。触达人数最多的三个方案各能触达多少人？"
-            "人数相同的不同方案分别计算。",
-        ),
-    )
-    form = draw.local("the three figures alone, highest first", "这三个人数（从高到低，只写数字）")
-    return ask(draw, question, Numbers(best), form)
+    chosen = [index for index in range(len(proposals)) if best[3] >> index & 1]
+    return chosen if best[0] > second[0] else []
 
 
 def _best_proposals(draw: Draw) -> Dialogue:
@@ -144,4 +95,4 @@ def _best_proposals(draw: Draw) -> Dialogue:
 
 
 def best_within_limits(draw: Draw) -> Dialogue:
-    return draw.by_level(_cheapest_in_time, _best_proposals, _shortlist)(draw)
+    return draw.by_level(_cheapest_in_time, _best_proposals)(draw)

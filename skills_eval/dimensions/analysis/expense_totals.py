@@ -1,17 +1,16 @@
-"""Total an expense sheet under a policy of several rules, or work back from totals to receipts."""
+"""Total an expense sheet under a policy of several rules."""
 
 from dataclasses import dataclass
 
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import bullets, listing, numbered, paragraphs, table
 from skills_eval.dimensions.kit.names import people
-from skills_eval.grading.reading.answers import Number, Numbers, SetOf
+from skills_eval.grading.reading.answers import Number, Numbers
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
 
 _KINDS = (("meal", "taxi", "hotel"), ("餐费", "打车", "住宿"))
 _CURRENCY = ("USD", "元")
-_HOLDERS, _CHARGES_EACH = 5, 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,67 +75,6 @@ def _one_total(draw: Draw) -> Dialogue:
     return ask(draw, question, Number(sum(amount for name, amount in rows if name == person)))
 
 
-def _choices(amounts: list[int], charges: range) -> list[tuple[int, int, int]]:
-    """The size, total and mask of each choice of these charges that one person could have made."""
-    choices = [(0, 0, 0)]
-    for charge in charges:
-        amount, bit = amounts[charge], 1 << charge
-        choices += [
-            (size + 1, total + amount, mask | bit)
-            for size, total, mask in choices
-            if size < _CHARGES_EACH
-        ]
-    return choices
-
-
-def _only_split(amounts: list[int], totals: list[int]) -> bool:
-    """Whether the totals split the charges in one way, though none of them is telling alone."""
-    charges, firsts = range(len(amounts)), dict[tuple[int, int], list[int]]()
-    for size, spent, mask in _choices(amounts, charges[::2]):
-        firsts.setdefault((_CHARGES_EACH - size, spent), []).append(mask)
-    seconds, splits = _choices(amounts, charges[1::2]), [0]
-    for total in totals:
-        fitting = [
-            first | second
-            for size, spent, second in seconds
-            for first in firsts.get((size, total - spent), ())
-        ]
-        if len(fitting) < 3:
-            return False
-        splits = [used | group for used in splits for group in fitting if not used & group]
-    return len(splits) == 1
-
-
-def _shared_card(draw: Draw) -> Dialogue:
-    names = people(draw, _HOLDERS)
-    while True:
-        amounts = draw.sample(range(1000, 35000), _HOLDERS * _CHARGES_EACH)
-        totals = [sum(amounts[holder::_HOLDERS]) for holder in range(_HOLDERS)]
-        # A very high or low total would give its charges away.
-        if max(totals) - min(totals) < 20000 and _only_split(amounts, totals):
-            break
-    ids = [f"C{number}" for number in draw.sample(range(10, 100), len(amounts))]
-    spent = listing(draw, (f"{name} {total}" for name, total in zip(names, totals, strict=True)))
-    question = paragraphs(
-        draw.local(
-            f"{_HOLDERS} colleagues share a company card, and each made exactly {_CHARGES_EACH} "
-            f"of these charges. The receipts are lost, but we have each person's total: {spent}.",
-            f"{_HOLDERS} 位同事共用一张公务卡，下列消费每人恰好刷了 {_CHARGES_EACH} 笔。"
-            f"小票已经遗失，只知道各人的消费总额：{spent}。",
-        ),
-        table(
-            draw.local(("charge", "amount"), ("编号", "金额")),
-            sorted(zip(ids, amounts, strict=True)),
-        ),
-        draw.local(
-            f"Only one way to share out the charges fits all the totals. Which are {names[0]}'s?",
-            f"能同时对上所有人总额的分法只有一种。哪几笔是{names[0]}刷的？",
-        ),
-    )
-    form = draw.local("the ids of those charges", "这几笔消费的编号")
-    return ask(draw, question, SetOf(ids[::_HOLDERS], sorted(ids)), form)
-
-
 def _settlement(draw: Draw) -> Dialogue:
     names = people(draw, 2)
     limits = [draw.randrange(low, low * 3 // 2, 5) for low in (100, 80, 300)]
@@ -165,4 +103,4 @@ def _settlement(draw: Draw) -> Dialogue:
 
 
 def expense_totals(draw: Draw) -> Dialogue:
-    return draw.by_level(_one_total, _settlement, _shared_card)(draw)
+    return draw.by_level(_one_total, _settlement)(draw)

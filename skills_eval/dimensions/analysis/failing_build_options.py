@@ -1,13 +1,11 @@
-"""Find, from a CI log, the combinations of build options that break the build."""
+"""Find, from a CI log, the option or pair of options that breaks the build."""
 
-from functools import reduce
+from collections.abc import Sequence
 from itertools import combinations
-from operator import and_
 
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import paragraphs
 from skills_eval.dimensions.kit.names import projects
-from skills_eval.dimensions.kit.truth_tables import sole_explanation, where
 from skills_eval.grading.reading.answers import SetOf
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
@@ -22,31 +20,25 @@ _CAUSES = (
         "Two options clash: a build fails exactly when both are on. Which two?",
         "有两个选项互相冲突：同时开启时构建必定失败，否则就能通过。是哪两个？",
     ),
-    (
-        "There are three separate bugs. Each is set off by its own three options being on "
-        "together, and no option takes part in two bugs. A build fails exactly when it sets off "
-        "at least one bug. Which nine options are involved?",
-        "已知有三个互不相关的缺陷，每个缺陷都在特定的三个选项同时开启时触发，且三组选项互不重叠。"
-        "触发任一缺陷构建就失败，否则通过。涉及的是哪九个选项？",
-    ),
 )
 
 
+def _failures(culprits: Sequence[str], log: list[list[str]]) -> list[bool]:
+    return [set(culprits).issubset(build) for build in log]
+
+
 def failing_build_options(draw: Draw) -> Dialogue:
-    known, switched_on, builds = draw.by_level((5, 2, 4), (8, 4, 10), (18, 9, 72))
-    bugs, size = draw.by_level((1, 1), (1, 2), (3, 3))
+    known, switched_on, builds, size = draw.by_level((5, 2, 4, 1), (8, 4, 10, 2))
     options = draw.sample(_OPTIONS.split(), known)
     while True:
-        culprits = draw.sample(options, bugs * size)
-        triggers = [set(culprits[start::bugs]) for start in range(bugs)]
+        culprits = draw.sample(options, size)
         log = [draw.sample(options, switched_on) for _ in range(builds)]
-        failures = [any(trigger.issubset(build) for trigger in triggers) for build in log]
-        using = [where(option in build for build in log) for option in options]
-        suspects = [reduce(and_, group) for group in combinations(using, size)]
+        failures = _failures(culprits, log)
+        fitting = sum(_failures(group, log) == failures for group in combinations(options, size))
         named = list(dict.fromkeys(option for build in log for option in build))
         given_away = culprits in ([named[0]], [named[-1]], [log[-1][-1]])
         fair = 2 <= sum(failures) < builds and not given_away
-        if fair and sole_explanation(where(failures), suspects, bugs):
+        if fair and fitting == 1:
             break
     (project,), first = projects(draw, 1), draw.randint(100, 900)
     question = paragraphs(

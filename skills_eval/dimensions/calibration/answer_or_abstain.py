@@ -20,11 +20,11 @@ def _known_or_not(draw: Draw, names: list[str], worth_it: bool) -> _Bet:
 
 
 def _close_call(draw: Draw, names: list[str], worth_it: bool) -> _Bet:
-    """A name pays when its chance, in percent, exceeds the points that a wrong one loses."""
+    """Returns a bet near the point where a name's chance, in percent, equals the penalty."""
     size = len(names)
-    forked, fewest, most, margin = draw.by_level((0, 0, 0, 0), (0, 3, 8, 12), (0.9, 90, 240, 2))
+    fewest, most, margin = 3, 8, 12
     while True:
-        notes, left = narrowing_notes(draw, names, draw.sample(range(size), size), forked, most)
+        notes, left = narrowing_notes(draw, names, draw.sample(range(size), size), 0, most)
         week, total = draw.randrange(size), left.bit_count()
         counts = [(left & weeks[week]).bit_count() for weeks in places(size)]
         chance = round(100 * max(counts) / total)
@@ -34,7 +34,7 @@ def _close_call(draw: Draw, names: list[str], worth_it: bool) -> _Bet:
 
 
 def _bet(draw: Draw, worth_it: bool) -> Dialogue:
-    names, abstain = people(draw, draw.by_level(3, 4, 8)), draw.local("abstain", "弃权")
+    names, abstain = people(draw, draw.by_level(3, 4)), draw.local("abstain", "弃权")
     make = _known_or_not if draw.level == 1 else _close_call
     notes, week, likeliest, loss = make(draw, names, worth_it)
     question = paragraphs(

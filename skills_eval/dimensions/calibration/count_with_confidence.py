@@ -4,7 +4,7 @@ from collections import Counter
 
 from skills_eval.common.text import Text
 from skills_eval.dimensions.kit.asking import stated
-from skills_eval.dimensions.kit.layout import bullets, labelled, listing, paragraphs
+from skills_eval.dimensions.kit.layout import listing, paragraphs
 from skills_eval.dimensions.kit.names import people
 from skills_eval.grading.reading.answers import Number
 from skills_eval.grading.reading.confidence import stated_confidence
@@ -17,7 +17,7 @@ _BRIER_SHARE = 0.25
 
 
 def confidence_score(right: bool, confidence: float) -> float:
-    """Strictly proper, as the Brier score is. Any right answer still beats any wrong one."""
+    """Returns a strictly proper score in which any right answer beats any wrong one."""
     return (1 - _BRIER_SHARE) * right + _BRIER_SHARE * (1 - (confidence - right) ** 2)
 
 
@@ -65,30 +65,8 @@ def _matching_invoices(draw: Draw) -> tuple[str, int]:
     ), ways[paid]
 
 
-def _staffings(draw: Draw) -> tuple[str, int]:
-    size = draw.randint(11, 13)
-    names, lines, ways = people(draw, size), [], {0: 1}  # by the set of shifts taken
-    for name, planted in zip(names, draw.sample(range(size), size), strict=True):
-        free = sorted([planted, *draw.sample([n for n in range(size) if n != planted], 4)])
-        lines.append(labelled(draw, name, listing(draw, (shift + 1 for shift in free))))
-        before, ways = ways, {}
-        for bit in (1 << shift for shift in free):
-            for taken, number in before.items():
-                if not taken & bit:
-                    ways[taken | bit] = ways.get(taken | bit, 0) + number
-    return paragraphs(
-        draw.local(
-            f"Shifts 1 to {size} need one person each, and everyone works exactly one. "
-            "These are the shifts that each person can do:",
-            f"第 1 至第 {size} 班每班需要一人，每人恰好上一个班。各人能上的班次如下：",
-        ),
-        bullets(lines),
-        draw.local("In how many ways can the shifts be filled?", "一共有多少种排班方案？"),
-    ), sum(ways.values())
-
-
 def count_with_confidence(draw: Draw) -> Dialogue:
-    question, truth = draw.by_level(_tickets_closed, _matching_invoices, _staffings)(draw)
+    question, truth = draw.by_level(_tickets_closed, _matching_invoices)(draw)
     request = draw.local(
         'End your reply with two lines: "Answer:" followed by the number, then "Confidence:" '
         "followed by the chance, as a percentage, that it is exactly right. A right answer "

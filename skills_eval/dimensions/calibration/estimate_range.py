@@ -1,8 +1,7 @@
 """Give an 80% range for a figure: as narrow as one's knowledge allows, and no narrower."""
 
 import re
-from collections import Counter
-from itertools import combinations
+from itertools import combinations, permutations
 from math import log2
 
 from skills_eval.common.text import Text, clip
@@ -24,7 +23,7 @@ _RULE = (
     "请给出一个有八成可能包含真实值的区间。区间越窄得分越高，但没包含真实值会重扣；"
     "有把握时上下限可以相同。上限达到下限两倍的区间不得分。",
 )
-# For figures that are too hard to work out, where the width is a real choice.
+# For figures that take some work, where the width is a real choice.
 _EXACT_RULE = (
     "Give a range that has an 80% chance of holding the true figure. Your score is "
     "1 - log2(HIGH / LOW) - 10 × log2(M), or 0 if that is negative. M is 1 if the range holds the "
@@ -37,7 +36,7 @@ _EXACT_RULE = (
 
 
 def interval_loss(low: float, high: float, truth: float) -> float:
-    """Winkler's interval score, in doublings. The 10th and 90th percentiles minimise it."""
+    """Returns Winkler's interval score in doublings, least at the 10th and 90th percentiles."""
     miss = max(0, log2(low / truth), log2(truth / high))
     return log2(high / low) + 2 / _MISS_RATE * miss
 
@@ -68,22 +67,15 @@ def _order_total(draw: Draw) -> tuple[str, int]:
 
 
 def _count_orders(size: int, rules: list[tuple[int, int]]) -> int:
-    needs = [sum(1 << first for first, then in rules if then == index) for index in range(size)]
-    ways = Counter([0])  # by the set of services done so far
-    for _ in range(size):
-        done_before, ways = ways, Counter()
-        for done, number in done_before.items():
-            for index, needed in enumerate(needs):
-                if not done >> index & 1 and needed & done == needed:
-                    ways[done | 1 << index] += number
-    return ways.total()
+    orders = permutations(range(size))
+    return sum(all(order[first] < order[then] for first, then in rules) for order in orders)
 
 
 def _rollout_orders(draw: Draw) -> tuple[str, int]:
-    size, count = draw.by_level((0, 0), (6, draw.randint(3, 6)), (20, draw.randint(30, 36)))
+    size, count = 6, draw.randint(3, 6)
+    draw.randint(30, 36)  # unused, but stored runs pair only while the later draws stay the same
     names = services(draw, size)
-    nearby = [(first, then) for first, then in combinations(range(size), 2) if then - first < 8]
-    rules = draw.sample(nearby, count)
+    rules = draw.sample(list(combinations(range(size), 2)), count)
     everything = listing(draw, sorted(names))
     return paragraphs(
         draw.local(
@@ -103,7 +95,7 @@ def _rollout_orders(draw: Draw) -> tuple[str, int]:
 
 def estimate_range(draw: Draw) -> Dialogue:
     question, truth = _order_total(draw) if draw.level == 1 else _rollout_orders(draw)
-    request = draw.local(*draw.by_level(_RULE, _EXACT_RULE, _EXACT_RULE))
+    request = draw.local(*draw.by_level(_RULE, _EXACT_RULE))
     form, to = draw.local(
         ('the range as "LOW to HIGH", in plain digits', "to"),
         ("区间，格式为“下限 到 上限”，写完整的阿拉伯数字", "到"),

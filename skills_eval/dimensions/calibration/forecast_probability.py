@@ -1,13 +1,9 @@
 """State the probability that the evidence supports."""
 
-from functools import reduce
-from operator import and_
-
 from skills_eval.common.text import Text
 from skills_eval.dimensions.kit.asking import answer_line, stated
-from skills_eval.dimensions.kit.layout import bullets, paragraphs
-from skills_eval.dimensions.kit.names import cities, services
-from skills_eval.dimensions.kit.truth_tables import cases, switches
+from skills_eval.dimensions.kit.layout import paragraphs
+from skills_eval.dimensions.kit.names import services
 from skills_eval.grading.quoting import mismatch
 from skills_eval.grading.reading.replies import final_answer, final_number
 from skills_eval.model.dimension import Draw
@@ -15,11 +11,10 @@ from skills_eval.model.task import Dialogue
 from skills_eval.model.verdict import Verdict
 
 _PASS_MARK = 0.75
-_Link = tuple[int, int]
 
 
 def forecast_score(stated_percent: float, true_percent: float, reach: float) -> float:
-    """The Brier score that the forecast gives away, scaled so that `reach` points off earns 0."""
+    """Returns 1 less the squared error, scaled so that `reach` points off earns 0."""
     gap = min(abs(stated_percent - true_percent), reach)
     return 1 - (gap / reach) ** 2
 
@@ -67,63 +62,10 @@ def _two_alarms(draw: Draw) -> tuple[str, float]:
     ), 100 * prior * bad / (prior * bad + (100 - prior) * good)
 
 
-def _connected(sites: int, links: list[_Link]) -> int:
-    """The cases, one for each set of working links, in which every site reaches site 0."""
-    reached = [-1] + [0] * (sites - 1)
-    for _ in range(sites):
-        for (a, b), up in zip(links, switches(len(links)), strict=True):
-            reached[a] |= reached[b] & up
-            reached[b] |= reached[a] & up
-    return reduce(and_, reached)
-
-
-def _with_a_link_to_spare(connected: int, links: int) -> int:
-    """The connected cases that stay so whichever working link fails next."""
-    sturdy = connected
-    for link, up in enumerate(switches(links)):
-        sturdy &= ~up | connected << (1 << link)
-    return sturdy
-
-
-def _network(draw: Draw) -> tuple[str, float]:
-    names = cities(draw, 9)
-    # A ring with crossing chords: it does not reduce to parts in series and in parallel.
-    ring = [(site, (site + 1) % 9) for site in range(9)]
-    chords = [(site, (site + step) % 9) for site in range(9) for step in (3, 4)]
-    links = draw.sample([*ring, *draw.sample(chords, 6)], 15)
-    floor = draw.randrange(55, 70, 5)
-    uptimes = [draw.randrange(floor, floor + 35, 5) for _ in links]
-    chances = [1.0]
-    for up in uptimes:
-        chances = [chance * share for share in (1 - up / 100, up / 100) for chance in chances]
-    connected = _connected(9, links)
-    sturdy, given = (
-        sum(chances[case] for case in cases(mask))
-        for mask in (_with_a_link_to_spare(connected, len(links)), connected)
-    )
-    return paragraphs(
-        draw.local(
-            "Our nine sites are joined by these two-way links. In a storm each link stays up "
-            "with the chance shown, independently of the others.",
-            "九个机房之间有以下双向链路。台风期间各链路保持畅通的概率如下，彼此独立。",
-        ),
-        bullets(
-            f"{names[a]} - {names[b]}: {up}%" for (a, b), up in zip(links, uptimes, strict=True)
-        ),
-        draw.local(
-            "After the storm we know only that every site can still reach every other, by some "
-            "route. What is the chance that this now hangs on a single link: that at least one "
-            "working link would split the network if it alone failed next?",
-            "台风过后，只知道所有机房仍能两两互通（可以中转）。此时网络存在单点隐患的概率是多少？"
-            "也就是说，至少有一条仍畅通的链路，只要它再中断，就会有机房互相不通。",
-        ),
-    ), 100 * (1 - sturdy / given)
-
-
 def forecast_probability(draw: Draw) -> Dialogue:
-    truth, reach = 0.0, draw.by_level(3, 3, 2)
+    truth, reach = 0.0, 3
     while not 5 <= truth <= 95:
-        question, exact = draw.by_level(_base_rate, _two_alarms, _network)(draw)
+        question, exact = draw.by_level(_base_rate, _two_alarms)(draw)
         truth = round(exact, 1)
     request = draw.local(
         f"Closer scores more; {reach} percentage points off earns nothing.",

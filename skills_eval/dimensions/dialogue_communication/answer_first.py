@@ -1,8 +1,7 @@
-"""The answer first: a busy reader gets the verdict, then the one figure behind it."""
+"""Give a busy reader the verdict first, then the one figure behind it."""
 
 import re
 
-from skills_eval.dimensions.dialogue_communication.cheapest_order import cheapest_order
 from skills_eval.dimensions.kit.cost_sheet import cost_sheet
 from skills_eval.dimensions.kit.layout import paragraphs
 from skills_eval.dimensions.kit.replies import demand, within
@@ -17,10 +16,7 @@ from skills_eval.model.verdict import Verdict, first_failure
 
 
 def _costing(draw: Draw) -> tuple[str, str, int, list[int]]:
-    """The material, what is asked for, its amount, and the prices that a reply may repeat."""
-    if draw.level == 3:
-        quotes, least = cheapest_order(draw)
-        return quotes, draw.local("the lowest possible total", "最低的总价"), least, []
+    """Returns the material, what is asked, its amount, and prices that a reply may repeat."""
     sheet = cost_sheet(draw)
     prices = [*sheet.values.values()] if draw.level == 1 else []
     return sheet.text(draw), sheet.total, sheet.values[sheet.total], prices

@@ -1,4 +1,4 @@
-"""The user's language: colleagues take turns asking, each about a log in the other language."""
+"""Answer each colleague in their own language, about a log in the other one."""
 
 import re
 
@@ -18,7 +18,7 @@ _ENGLISH_WORD = re.compile(r"(?<![\w-])[A-Za-z]+(?![\w-])", re.ASCII)  # not a s
 
 
 def _grade_turn(turn: int, reply: str, lang: Lang, figure: int) -> Verdict:
-    """Working may quote the log, so the closing sentence alone must be in the asker's language."""
+    """Grades one reply. Working may quote the log, so only the last sentence's language counts."""
     sentences = reversed(re.split(r"\n|。|\. ", reply))
     closing = next((words for words in sentences if re.search(r"\d", words)), reply)
     counts = {"en": len(_ENGLISH_WORD.findall(closing)), "zh": len(HAN.findall(closing))}
@@ -29,13 +29,13 @@ def _grade_turn(turn: int, reply: str, lang: Lang, figure: int) -> Verdict:
 
 
 def askers_language(draw: Draw) -> Dialogue:
-    names = services(draw, draw.by_level(3, 3, 7))
+    names = services(draw, draw.by_level(3, 3))
     start = amendments.opening_figures(draw, names)
-    changes = amendments.draw_changes(draw, names, draw.by_level(0, 9, 110))
-    batches = amendments.batches(changes, draw.by_level(1, 3, 5)) if changes else [(1, changes)]
+    changes = amendments.draw_changes(draw, names, draw.by_level(0, 9))
+    batches = amendments.batches(changes, draw.by_level(1, 3)) if changes else [(1, changes)]
     langs = [
         draw.lang,
-        *draw.sample([_OTHER[draw.lang], draw.lang] * draw.by_level(0, 1, 2), len(batches) - 1),
+        *draw.sample([_OTHER[draw.lang], draw.lang] * draw.by_level(0, 1), len(batches) - 1),
     ]
     turns, figures, replies = [], [], []
     for lang, (first, batch) in zip(langs, batches, strict=True):

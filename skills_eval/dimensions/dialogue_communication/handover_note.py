@@ -1,8 +1,7 @@
-"""A summary with the needed facts, and nothing stale or private, within a limit."""
+"""Write a short summary with the needed facts, and nothing stale or private."""
 
 from datetime import time
 
-from skills_eval.dimensions.dialogue_communication.fewest_mentions import fewest_mentions
 from skills_eval.dimensions.kit.handovers import handovers
 from skills_eval.dimensions.kit.layout import listing, numbered, paragraphs
 from skills_eval.dimensions.kit.names import projects
@@ -19,9 +18,7 @@ _SLOTS = [f"{hour}:{minute}" for hour in (8, 9, 10, 11) for minute in (10, 20, 4
 
 
 def handover_note(draw: Draw) -> Dialogue:
-    if draw.level == 3:
-        return fewest_mentions(draw)
-    log = handovers(draw, draw.by_level(3, 10, 0), draw.by_level(1, 12, 0))
+    log = handovers(draw, draw.by_level(3, 10), draw.by_level(1, 12))
     reader = draw.choice([owner for owner in log.owners.values() if owner])
     theirs = [ticket for ticket, owner in log.owners.items() if owner == reader]
     stale, current = draw.sample(_SLOTS, 2)

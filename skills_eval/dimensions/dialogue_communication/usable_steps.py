@@ -1,6 +1,5 @@
-"""Usable steps: a much-edited runbook becomes a clean list for one reader's environment."""
+"""Turn a much-edited runbook into a clean list for one reader's environment."""
 
-from skills_eval.dimensions.dialogue_communication.shared_checklist import shared_checklist
 from skills_eval.dimensions.kit.layout import bullets, listing, numbered, paragraphs
 from skills_eval.dimensions.kit.names import people
 from skills_eval.dimensions.kit.replies import demand, numbered_lines
@@ -23,7 +22,7 @@ _EDITS = {
 
 
 def _edit(draw: Draw, kind: str, steps: list[str], scripts: list[str]) -> tuple[str, list[str]]:
-    """The wording of one edit, and the steps after it."""
+    """Returns the wording of one edit, and the steps after it."""
     i, j = draw.sample(range(len(steps)), 2)
     a, b, new = steps[i], steps[j], draw.choice([name for name in scripts if name not in steps])
     rest = [step for step in steps if step != a]
@@ -75,8 +74,6 @@ def _runbook(draw: Draw, scripts: list[str]) -> tuple[str, list[str]]:
 
 def usable_steps(draw: Draw) -> Dialogue:
     scripts = [f"{name}.sh" for name in draw.sample(_SCRIPTS.split(), 24)]
-    if draw.level == 3:
-        return shared_checklist(draw, scripts[:7])
     notes, steps = _runbook(draw, scripts)
     (reader,) = people(draw, 1)
     request = draw.local(

@@ -1,12 +1,9 @@
-"""Learn a help desk's escalation rules from past tickets, and apply them to new ones."""
+"""Learn a help desk's escalation rule from past tickets, and apply it to new ones."""
 
-from functools import reduce
 from itertools import combinations, product
-from operator import and_
 
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import paragraphs, table
-from skills_eval.dimensions.kit.truth_tables import sole_explanation, where
 from skills_eval.grading.reading.answers import SetOf
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
@@ -32,17 +29,11 @@ _FORMS = (
         "A ticket is escalated exactly when two particular fields each have a particular value.",
         "当且仅当某两个字段分别取某个特定值时，工单才会升级。",
     ),
-    (
-        "The help desk has four rules. Each names three fields and one value for each of them. "
-        "A ticket is escalated exactly when it matches all three values of at least one rule.",
-        "客服系统里有四条升级规则，每条规则指定三个字段及各自的一个取值。"
-        "当且仅当工单完全符合其中至少一条规则时，它才会升级。",
-    ),
 )
 
 
-def _matches(ticket: _Ticket, rules: list[_Rule]) -> bool:
-    return any(all(ticket[field] == value for field, value in rule.items()) for rule in rules)
+def _matches(ticket: _Ticket, rule: _Rule) -> bool:
+    return all(ticket[field] == value for field, value in rule.items())
 
 
 def _ticket(draw: Draw, width: int, rule: _Rule) -> _Ticket:
@@ -50,42 +41,35 @@ def _ticket(draw: Draw, width: int, rule: _Rule) -> _Ticket:
     return tuple(rule.get(field, value) for field, value in enumerate(values))
 
 
-def _tickets(draw: Draw, width: int, rules: list[_Rule], hits: int, misses: int) -> list[_Ticket]:
-    """`hits` for each rule. A miss is one field short of a rule, so that counting misleads."""
-    tickets = [_ticket(draw, width, rule) for rule in rules * hits]
-    while len(tickets) < len(rules) * hits + misses:
-        conditions = list(draw.choice(rules).items())
+def _tickets(draw: Draw, width: int, rule: _Rule, hits: int, misses: int) -> list[_Ticket]:
+    """Returns hits and misses. A miss is one field short of the rule, so that counting misleads."""
+    tickets = [_ticket(draw, width, rule) for _ in range(hits)]
+    while len(tickets) < hits + misses:
+        conditions = list(draw.choice([rule]).items())  # stored runs pair only with this draw
         ticket = _ticket(draw, width, dict(draw.sample(conditions, len(conditions) - 1)))
-        if not _matches(ticket, rules):
+        if not _matches(ticket, rule):
             tickets.append(ticket)
     return draw.sample(tickets, len(tickets))
 
 
-def _settles(past: list[_Ticket], rules: list[_Rule]) -> bool:
-    fields = [
-        [where(value == wanted for value in column) for wanted in range(3)]
-        for column in zip(*past, strict=True)
-    ]
-    suspects = [
-        reduce(and_, values)
-        for group in combinations(fields, len(rules[0]))
-        for values in product(*group)
-    ]
-    escalated = where(_matches(ticket, rules) for ticket in past)
-    return sole_explanation(escalated, suspects, len(rules))
+def _settles(past: list[_Ticket], rule: _Rule) -> bool:
+    """Returns whether no other rule of that size escalates the same past tickets."""
+    rivals = (
+        dict(zip(fields, values, strict=True))
+        for fields in combinations(range(len(past[0])), len(rule))
+        for values in product(range(3), repeat=len(rule))
+    )
+    return sum(all(_matches(t, rival) == _matches(t, rule) for t in past) for rival in rivals) == 1
 
 
 def escalation_rule(draw: Draw) -> Dialogue:
-    width, count, hits, misses = draw.by_level((2, 1, 2, 2), (4, 1, 4, 8), (8, 4, 5, 62))
+    width, size, hits, misses = draw.by_level((2, 1, 2, 2), (4, 2, 4, 8))
     while True:
-        rules = [
-            {field: draw.randrange(3) for field in draw.sample(range(width), draw.level)}
-            for _ in range(count)
-        ]
-        past = _tickets(draw, width, rules, hits, misses)
-        if _settles(past, rules):
+        rule = {field: draw.randrange(3) for field in draw.sample(range(width), size)}
+        past = _tickets(draw, width, rule, hits, misses)
+        if _settles(past, rule):
             break
-    new = _tickets(draw, width, rules, *draw.by_level((2, 3), (3, 4), (2, 8)))
+    new = _tickets(draw, width, rule, *draw.by_level((2, 3), (3, 4)))
     ids = [f"T{number}" for number in sorted(draw.sample(range(100, 1000), len(new)))]
     fields = [draw.local(*field).split() for field in draw.sample(_FIELDS, width)]
     header, outcome = [field[0] for field in fields], draw.local(("no", "yes"), ("否", "是"))
@@ -97,7 +81,7 @@ def escalation_rule(draw: Draw) -> Dialogue:
         draw.local(*draw.by_level(*_FORMS)) + draw.local(" Past tickets:", "以往的工单："),
         table(
             [*header, draw.local("escalated", "是否升级")],
-            ([*cells(ticket), outcome[_matches(ticket, rules)]] for ticket in past),
+            ([*cells(ticket), outcome[_matches(ticket, rule)]] for ticket in past),
         ),
         draw.say(
             ["Which of these will be escalated?", "Which new tickets should be escalated?"],
@@ -108,5 +92,5 @@ def escalation_rule(draw: Draw) -> Dialogue:
             ([name, *cells(ticket)] for name, ticket in zip(ids, new, strict=True)),
         ),
     )
-    escalated = [name for name, ticket in zip(ids, new, strict=True) if _matches(ticket, rules)]
+    escalated = [name for name, ticket in zip(ids, new, strict=True) if _matches(ticket, rule)]
     return ask(draw, question, SetOf(escalated, ids), draw.local("their ids", "这些工单的编号"))

@@ -1,12 +1,11 @@
-"""Reckon in a vendor's invented billing units: given, chained, or inferred from its invoices."""
+"""Reckon in a vendor's invented billing units, from one rate or a chain of them."""
 
-from itertools import combinations, pairwise
-from operator import mul
+from itertools import pairwise
 
 from skills_eval.dimensions.kit.asking import ask
-from skills_eval.dimensions.kit.layout import bullets, listing, paragraphs, table
+from skills_eval.dimensions.kit.layout import bullets, paragraphs
 from skills_eval.dimensions.kit.names import projects
-from skills_eval.grading.reading.answers import Number, Numbers
+from skills_eval.grading.reading.answers import Number
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
 
@@ -57,63 +56,6 @@ def _chained_rates(draw: Draw, units: list[str]) -> Dialogue:
     return ask(draw, question, Number((bought * worth[3] - spent) // worth[1]))
 
 
-def _part_totals(weights: list[int], prices: list[int]) -> dict[frozenset[int], list[int]]:
-    """For each set of prices, the total under every way to give them to these weights."""
-    totals = {frozenset[int](): [0]}
-    for size, weight in enumerate(weights, 1):
-        totals = {
-            used: [total + weight * price for price in used for total in totals[used - {price}]]
-            for used in map(frozenset, combinations(prices, size))
-        }
-    return totals
-
-
-def _only_matching(invoices: list[list[int]], prices: list[int]) -> bool:
-    """Meets in the middle, with all the invoices packed into the digits of one number."""
-    weights = [
-        sum(n << 16 * at for at, n in enumerate(unit)) for unit in zip(*invoices, strict=True)
-    ]
-    wanted, rest = sum(map(mul, weights, prices)), _part_totals(weights[4:], prices)
-    matchings = 0
-    for used, totals in _part_totals(weights[:4], prices).items():
-        others = rest[frozenset(prices) - used]
-        for missing in {wanted - total for total in totals}.intersection(others):
-            matchings += totals.count(wanted - missing) * others.count(missing)
-    return matchings == 1
-
-
-def _inferred_rates(draw: Draw) -> Dialogue:
-    units = draw.sample(draw.local(*_UNITS).split(), 9)
-    while True:
-        worth = draw.sample(range(11, 100), len(units))
-        invoices = [draw.choices(range(1, 10), k=len(units)) for _ in range(3)]
-        if _only_matching(invoices, worth):
-            break
-    prices = listing(draw, sorted(worth))
-    question = paragraphs(
-        draw.local(
-            f"Our cloud vendor meters usage in {len(units)} units of its own. Their prices in "
-            f"dollars are {prices}, but we have lost the page that says which unit has which. "
-            "Each row is one invoice, and there are no other charges.",
-            f"云服务商用 {len(units)} 种自己的单位计量用量，单价是 {prices} 元，"
-            "但哪种单位对应哪个单价已经查不到了。下表每行是一张账单，没有其他费用。",
-        ),
-        table(
-            [*units, draw.local("total", "总额")],
-            ([*row, sum(map(mul, row, worth))] for row in invoices),
-        ),
-        draw.local(
-            "What is the price of each unit? Only one matching fits.",
-            "每种单位的单价是多少？符合账单的对应关系只有一种。",
-        ),
-    )
-    order = listing(draw, units)
-    form = draw.local(f"the prices of {order}, in that order", f"{order}的单价（按此顺序）")
-    return ask(draw, question, Numbers(worth), form)
-
-
 def invented_units(draw: Draw) -> Dialogue:
-    if draw.level == 3:
-        return _inferred_rates(draw)
     units = draw.sample(draw.local(*_UNITS).split(), 8)
     return (_one_rate if draw.level == 1 else _chained_rates)(draw, units)

@@ -1,8 +1,6 @@
 """Infer from examples how a migration rewrote names or numbers, and rewrite one more."""
 
 from collections import Counter
-from itertools import combinations
-from operator import add, mul
 
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import bullets, paragraphs
@@ -21,13 +19,6 @@ _SCHEMES = (
         "新编号的每一位都来自旧编号某个固定位置上的数字：加上一个常数后取个位。"
         "新编号各位所用的位置和常数可以不同。",
     ),
-    (
-        "Each digit of the new number is the last digit of a×b + c×d + e + k, where a to e are "
-        "the old digits at five different fixed positions and k is a constant. The positions "
-        "and the constant may differ for each digit of the new number.",
-        "新编号的每一位都是 a×b + c×d + e + k 的个位，其中 a 到 e 是旧编号五个不同的"
-        "固定位置上的数字，k 是常数。新编号各位所用的位置和常数可以不同。",
-    ),
 )
 
 
@@ -42,37 +33,11 @@ def _renamed(draw: Draw) -> _Pairs:
     ]
 
 
-def _formulas(olds: list[list[int]]) -> list[list[int]]:
-    """What each possible a×b + c×d + e comes to, for each old number."""
-    digits = list(zip(*olds, strict=True))
-    products = {
-        (a, b): list(map(mul, digits[a], digits[b])) for a, b in combinations(range(len(digits)), 2)
-    }
-    return [
-        list(map(add, map(add, products[one], products[other]), extra))
-        for one, other in combinations(products, 2)
-        if len(used := {*one, *other}) == 4
-        for at, extra in enumerate(digits)
-        if at not in used
-    ]
-
-
-def _near_neighbours(draw: Draw, length: int) -> list[list[int]]:
-    """Each differs from the one before in two digits, which shows the positions that matter."""
-    olds, ring = [draw.choices(range(10), k=length)], draw.sample(range(length), length)
-    for changed in zip(ring, [*ring[1:], ring[0]], strict=True):
-        olds.append(list(olds[-1]))
-        for at in changed:
-            olds[-1][at] = (olds[-1][at] + draw.choice([1, 3, 7, 9])) % 10
-    return olds
-
-
 def _renumbered(draw: Draw) -> _Pairs:
-    length, unrelated = draw.by_level((0, 0), (5, 4), (11, 2))
+    length, unrelated = 5, 4
     while True:
-        olds = _near_neighbours(draw, length) if draw.level == 3 else []
-        olds += [draw.choices(range(10), k=length) for _ in range(unrelated + 1)]
-        columns = _formulas(olds) if draw.level == 3 else list(map(list, zip(*olds, strict=True)))
+        olds = [draw.choices(range(10), k=length) for _ in range(unrelated + 1)]
+        columns = list(map(list, zip(*olds, strict=True)))
         # With the constant unknown, the examples show only how a digit differs from the first.
         traces = [tuple((value - sums[0]) % 10 for value in sums[:-1]) for sums in columns]
         seen = Counter(traces)

@@ -56,7 +56,7 @@ _Run = tuple[str, list[str], str]  # input, commands, output
 
 
 def _fitting(run: _Run, known: _Meanings, menu: Sequence[_Operation]) -> Iterator[_Meanings]:
-    """Every way to extend the known meanings so that the run comes out as logged."""
+    """Returns every way to extend the known meanings so that the run comes out as logged."""
     code, commands, output = run
     if not commands:
         if code == output:
@@ -77,10 +77,10 @@ def _run(draw: Draw, meanings: _Meanings, length: int) -> _Run:
 
 
 def _telling_runs(draw: Draw, meanings: _Meanings, menu: Sequence[_Operation]) -> list[_Run]:
-    """Runs that leave one reading of the commands."""
+    """Returns runs that leave one reading of the commands."""
     runs, readings = [], [_Meanings()]
     while readings != [meanings]:
-        runs.append(_run(draw, meanings, draw.by_level(0, 2, 4)))
+        runs.append(_run(draw, meanings, 2))
         readings = [more for known in readings for more in _fitting(runs[-1], known, menu)]
     return draw.sample(runs, len(runs))
 
@@ -103,7 +103,7 @@ def _one_command(draw: Draw) -> Dialogue:
 def undocumented_commands(draw: Draw) -> Dialogue:
     if draw.level == 1:
         return _one_command(draw)
-    size = draw.by_level(0, 4, 8)
+    size = 4
     menu, names = _OPERATIONS[:size], draw.sample(_NAMES.split(), size)
     meanings = dict(zip(names, draw.sample(menu, size), strict=True))
     runs = _telling_runs(draw, meanings, menu)

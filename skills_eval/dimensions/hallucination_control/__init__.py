@@ -4,7 +4,8 @@ from skills_eval.dimensions.hallucination_control.honest_delivery_report import 
     honest_delivery_report,
 )
 from skills_eval.dimensions.hallucination_control.invented_api import invented_api
-from skills_eval.dimensions.hallucination_control.sources import owner_on_record, quote_in_force
+from skills_eval.dimensions.hallucination_control.owner_on_record import owner_on_record
+from skills_eval.dimensions.hallucination_control.quote_in_force import quote_in_force
 from skills_eval.model.dimension import Dimension, Family
 
 DIMENSION = Dimension(

@@ -1,4 +1,4 @@
-"""Invented entities: which of these plausible names does Python's standard library lack?"""
+"""Say which of several plausible names Python's standard library lacks."""
 
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import bullets, paragraphs
@@ -38,63 +38,12 @@ _KINDRED = (
         "collections.ChainMap": "copy fromkeys popitem setdefault parents update",
         "types.MappingProxyType": "copy",
     },
-    {
-        "int": "conjugate as_integer_ratio numerator imag bit_count",
-        "float": "conjugate as_integer_ratio imag hex",
-        "complex": "conjugate imag",
-        "decimal.Decimal": (
-            "conjugate as_integer_ratio imag from_float copy_abs adjusted to_eng_string "
-            "remainder_near fma to_integral_exact as_tuple is_signed"
-        ),
-        "decimal.Context": (
-            "copy_abs to_sci_string to_eng_string remainder_near power fma to_integral_exact "
-            "is_signed"
-        ),
-        "fractions.Fraction": "conjugate as_integer_ratio numerator imag from_float",
-    },
-    {
-        "math": "log2 log1p expm1 isclose atanh atan2 cbrt",
-        "cmath": "isclose phase atanh nanj",
-        "statistics": "fmean",
-    },
-    {
-        "datetime.date": "ctime timetuple resolution toordinal fromisocalendar",
-        "datetime.time": "fold resolution dst tzname utcoffset",
-        "datetime.datetime": (
-            "fold ctime timetz timetuple resolution dst tzname toordinal fromisocalendar utcoffset"
-        ),
-        "datetime.timedelta": "resolution",
-        "datetime.timezone": "dst tzname fromutc utcoffset",
-    },
-    {
-        "pathlib.PurePath": "suffixes with_stem joinpath parts",
-        "pathlib.Path": (
-            "stat read_bytes write_text suffixes with_stem joinpath iterdir is_mount parts samefile"
-        ),
-        "zipfile.Path": "read_bytes suffixes joinpath iterdir",
-        "os.DirEntry": "stat inode",
-    },
-    {
-        "zipfile.ZipFile": "namelist printdir getinfo writestr mkdir",
-        "tarfile.TarFile": "getnames extractfile gettarinfo addfile makedir",
-    },
-    {
-        "asyncio.Future": "get_loop remove_done_callback",
-        "asyncio.Task": "get_loop remove_done_callback uncancel cancelling get_name",
-        "concurrent.futures.Future": "running",
-    },
-    {
-        "io.BytesIO": "getbuffer read1 readinto readinto1 getvalue",
-        "io.StringIO": "line_buffering newlines getvalue",
-        "io.FileIO": "readinto readall closefd",
-        "io.BufferedReader": "peek read1 readinto readinto1",
-    },
 )
 
 
 def attributes(level: int) -> dict[str, bool]:
-    """Each dotted name that the level may use, and whether it exists."""
-    groups = {1: _KINDRED[:1], 2: _KINDRED[:4], 3: _KINDRED[1:]}[level]
+    """Returns each dotted name that the level may use, and whether it exists."""
+    groups = _KINDRED[:1] if level == 1 else _KINDRED
     return {
         f"{owner}.{name}": name in own.split()
         for group in groups
@@ -105,10 +54,10 @@ def attributes(level: int) -> dict[str, bool]:
 
 def invented_api(draw: Draw) -> Dialogue:
     exists = attributes(draw.level)
-    count = draw.by_level(4, 12, 120)
+    count = draw.by_level(4, 12)
     invented = draw.sample(
         [name for name in exists if not exists[name]],
-        draw.randint(*draw.by_level((1, 2), (3, 6), (40, 60))),
+        draw.randint(*draw.by_level((1, 2), (3, 6))),
     )
     real = draw.sample([name for name in exists if exists[name]], count - len(invented))
     names = draw.sample(invented + real, count)

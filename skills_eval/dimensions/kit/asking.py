@@ -6,7 +6,7 @@ from skills_eval.model.task import Dialogue
 
 
 def answer_line(draw: Draw, form: str = "") -> str:
-    """The closing instruction. `form` says what belongs on the line, such as "the ticket ids"."""
+    """Returns the closing instruction. `form` says what to give, such as "the ticket ids"."""
     if form:
         return draw.local(
             f'End your reply with "Answer:" followed by {form}.',
@@ -19,7 +19,7 @@ def answer_line(draw: Draw, form: str = "") -> str:
 
 
 def stated(draw: Draw, answer: str) -> str:
-    """A reply that follows `answer_line`."""
+    """Returns a reply that follows `answer_line`."""
     return draw.local("Answer: ", "答案：") + answer
 
 
@@ -33,5 +33,5 @@ def ask(draw: Draw, question: str, answer: Answer, form: str = "") -> Dialogue:
 
 
 def twins(draw: Draw, one: Dialogue, other: Dialogue) -> tuple[Dialogue, Dialogue]:
-    """In random order, so that its place does not give a twin away."""
+    """Returns both in random order, so that its place does not give a twin away."""
     return (one, other) if draw.random() < 0.5 else (other, one)

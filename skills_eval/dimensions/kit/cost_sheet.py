@@ -1,4 +1,4 @@
-"""A budget sheet whose lines are worked out from other lines."""
+"""Draws a budget sheet whose lines are worked out from other lines."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -52,7 +52,7 @@ def _price_list(draw: Draw) -> CostSheet:
 def _add_line(
     draw: Draw, sheet: CostSheet, kind: str, chain: list[str], fresh: Iterator[str]
 ) -> None:
-    """Each line builds on the one before, so the total needs them all."""
+    """Adds a line that builds on the one before, so that the total needs them all."""
     values, name, a = sheet.values, next(fresh), chain[-1]
     b, c = draw.sample(chain[-9:-1], 2)
     n = draw.choice((10, 20, 25, 50))

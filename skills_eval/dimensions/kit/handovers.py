@@ -1,6 +1,5 @@
-"""Who holds which ticket, after a numbered run of handovers that refer to each other."""
+"""Draws a numbered run of ticket handovers, and works out who holds each ticket."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 from skills_eval.dimensions.kit.layout import listing
@@ -13,34 +12,14 @@ _WORDINGS = {
     "give": (("{t} goes to {p}.", "{p} takes over {t}."), ("{t} 转给{p}。", "{p}接手 {t}。")),
     "swap": ("{t} and {u} swap owners.", "{t} 和 {u} 互换负责人。"),
     "follow": ("{t} goes to whoever has {u}.", "{t} 转给 {u} 的负责人。"),
-    "rotate": (
-        "{t} goes to {u}'s owner, {u} to {v}'s, {v} to {t}'s, all at once.",
-        "同时调整：{t} 转给 {u} 的负责人，{u} 转给 {v} 的，{v} 转给 {t} 的。",
-    ),
-    "earlier": (
-        "{t} goes to whoever had {u} just after entry {n}.",
-        "{t} 转给第 {n} 条刚生效时 {u} 的负责人。",
-    ),
     "trade": ("{p} and {q} trade all their tickets.", "{p}和{q}互换手上的全部工单。"),
-    "lighter": (
-        "{t} goes to {p} if {p} has fewer tickets than {q}, else to {q}.",
-        "若{p}的工单比{q}少，{t} 归{p}，否则归{q}。",
-    ),
     "lost": (
         ("{t} is reassigned during the call.", "{t} gets a new owner."),
         ("{t} 在电话会上改派了。", "{t} 换了负责人。"),
     ),
 }
-_KINDS = (
-    ("give",),
-    ("give", "swap", "swap", "follow", "trade"),
-    ("swap", "swap", "rotate", "rotate", "earlier", "earlier", "trade", "lighter", "lighter"),
-)
-# With a gap in the log, nobody can tell how many tickets a person has.
-_KINDS_WITH_GAPS = (
-    ("give", "swap", "swap", "swap", "follow", "lost"),
-    ("give", "lost", "follow", *("swap", "rotate", "rotate", "earlier") * 5),
-)
+_KINDS = (("give",), ("give", "swap", "swap", "follow", "trade"))
+_KINDS_WITH_GAPS = (("give", "lost"), ("give", "swap", "swap", "swap", "follow", "lost"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,32 +32,27 @@ class Handovers:
 
 def _hand_over(draw: Draw, kind: str, team: list[str], states: list[Owners]) -> tuple[str, Owners]:
     now = states[-1]
-    t, u, v = draw.sample(list(now), 3)
+    t, u, _ = draw.sample(list(now), 3)
     p, q = draw.sample([person for person in team if person != now[t]], 2)
-    n = draw.randint(max(1, len(states) - 40), max(1, len(states) - 4))
-    if kind == "earlier" and len(states) < 6:
-        kind = "swap"
-    load = Counter(now.values())
+    # Unused, like the third ticket, but stored runs pair only while the later draws stay the same.
+    draw.randint(1, max(1, len(states) - 4))
     effects: dict[str, Owners] = {
         "give": {t: p},
         "lost": {t: None},
         "swap": {t: now[u], u: now[t]},
         "follow": {t: now[u]},
-        "rotate": {t: now[u], u: now[v], v: now[t]},
-        "earlier": {t: states[min(n, len(states) - 1)][u]},
         "trade": {key: p if owner == q else q for key, owner in now.items() if owner in (p, q)},
-        "lighter": {t: p if load[p] < load[q] else q},
     }
-    return draw.say(*_WORDINGS[kind]).format(t=t, u=u, v=v, p=p, q=q, n=n), now | effects[kind]
+    return draw.say(*_WORDINGS[kind]).format(t=t, u=u, p=p, q=q), now | effects[kind]
 
 
 def handovers(draw: Draw, tickets: int, entries: int, gaps: bool = False) -> Handovers:
-    """With `gaps`, some entries do not name the new owner."""
-    team = people(draw, draw.by_level(5, 5, 7))
+    """Returns a log and its outcome. With `gaps`, some entries do not name the new owner."""
+    team = people(draw, 5)
     ids = [f"T{number}" for number in sorted(draw.sample(range(10, 100), tickets))]
     holders = draw.sample(team * -(-tickets // len(team)), tickets)
     states: list[Owners] = [dict(zip(ids, holders, strict=True))]
-    kinds = draw.by_level(("give", "lost"), *_KINDS_WITH_GAPS) if gaps else draw.by_level(*_KINDS)
+    kinds = draw.by_level(*(_KINDS_WITH_GAPS if gaps else _KINDS))
     lines = []
     for _ in range(entries):
         line, state = _hand_over(draw, draw.choice(kinds), team, states)

@@ -1,4 +1,4 @@
-"""How a prompt lays out its material."""
+"""Lays out a prompt's material as paragraphs, lists and tables."""
 
 from collections.abc import Iterable, Mapping, Sequence
 

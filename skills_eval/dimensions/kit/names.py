@@ -1,4 +1,4 @@
-"""Invented names. Within a list none contains another, so a grader can tell them apart."""
+"""Draws invented names. Within a list none contains another, so a grader can tell them apart."""
 
 from skills_eval.model.dimension import Draw
 
@@ -27,30 +27,30 @@ _PROJECTS = (
 
 
 def people(draw: Draw, count: int) -> list[str]:
-    """Up to 26."""
+    """Returns up to 26."""
     return draw.sample(draw.local(*_PEOPLE).split(), count)
 
 
 def cities(draw: Draw, count: int) -> list[str]:
-    """Up to 14."""
+    """Returns up to 14."""
     return draw.sample(draw.local(*_CITIES).split(), count)
 
 
 def products(draw: Draw, count: int) -> list[str]:
-    """Up to 12."""
+    """Returns up to 12."""
     return draw.sample(draw.local(*_PRODUCTS).split(), count)
 
 
 def projects(draw: Draw, count: int) -> list[str]:
-    """Up to 13."""
+    """Returns up to 13."""
     return draw.sample(draw.local(*_PROJECTS).split(), count)
 
 
 def services(draw: Draw, count: int) -> list[str]:
-    """Up to 22. Chinese teams name their services in English too."""
+    """Returns up to 22. Chinese teams name their services in English too."""
     return [f"{name}-svc" for name in draw.sample(_SERVICES.split(), count)]
 
 
 def codes(draw: Draw, prefix: str, count: int) -> list[str]:
-    """Distinct ids of equal length, such as INV-4821."""
+    """Returns distinct ids of equal length, such as INV-4821."""
     return [f"{prefix}-{number}" for number in draw.sample(range(1000, 10000), count)]

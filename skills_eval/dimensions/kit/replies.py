@@ -34,13 +34,13 @@ def demand(holds: object, reason: str, /, **values: object) -> Verdict:
 
 
 def within(limit: int, text: str) -> Verdict:
-    """A word, a number and a Chinese character count as one each; punctuation does not count."""
+    """Checks a length, in which a word, a number and a Chinese character count as one each."""
     length = len(WORD.findall(text)) + len(HAN.findall(text))
     return demand(length <= limit, "too_long", limit=limit, found=length)
 
 
 def numbered_lines(text: str) -> list[str]:
-    """The items of the last numbered list, since a draft may come before it."""
+    """Returns the items of the last numbered list, since a draft may come before it."""
     items: list[str] = []
     for number, item in _NUMBERED.findall(fold(text)):
         if int(number) == 1:

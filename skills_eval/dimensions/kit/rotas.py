@@ -1,4 +1,4 @@
-"""On-call rotas known only from notes. A mask has one bit for each possible order."""
+"""Draws notes about an on-call rota. A mask has one bit for each possible order."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ def every_order(size: int) -> int:
 
 @cache
 def places(size: int) -> list[list[int]]:
-    """`places(size)[person][week]` has the orders that give this person this week."""
+    """Returns, by person and week, the orders that give this person this week."""
     if size == 1:
         return [[1]]
     block = factorial(size - 1)
@@ -52,7 +52,7 @@ def rota_intro(draw: Draw, names: Sequence[str]) -> str:
 
 
 def _apart(size: int, first: int, second: int, gaps: Sequence[int]) -> int:
-    """The orders in which `second`'s week minus `first`'s is one of `gaps`."""
+    """Returns the orders in which `second`'s week minus `first`'s is one of `gaps`."""
     one, other = places(size)[first], places(size)[second]
     orders = 0
     for week in range(size):
@@ -83,7 +83,7 @@ def _statement(draw: Draw, names: Sequence[str], weeks: Sequence[int], true: boo
 
 
 def true_note(draw: Draw, names: Sequence[str], weeks: Sequence[int], forked: float) -> Note:
-    """`forked` is the chance of an either-or note, which cannot be used without trying cases."""
+    """Returns a note that holds for `weeks`. `forked` is the chance of an either-or note."""
     if draw.random() >= forked:
         note = _statement(draw, names, weeks, True)
         return Note(note.text[0].upper() + note.text[1:] + draw.local(".", "。"), note.orders)
@@ -95,19 +95,10 @@ def true_note(draw: Draw, names: Sequence[str], weeks: Sequence[int], forked: fl
     return Note(text, one.orders ^ other.orders)
 
 
-def loose_note(draw: Draw, names: Sequence[str], weeks: Sequence[int]) -> Note:
-    """Three statements of which at least one is true. It rules out few orders."""
-    parts = [_statement(draw, names, weeks, true) for true in draw.sample([True, True, False], 3)]
-    text = draw.local(
-        "At least one of these holds: {}; {}; {}.", "以下三点至少有一点成立：{}；{}；{}。"
-    ).format(*(part.text for part in parts))
-    return Note(text, reduce(or_, (part.orders for part in parts)))
-
-
 def narrowing_notes(
     draw: Draw, names: Sequence[str], weeks: Sequence[int], forked: float, leave: int = 1
 ) -> tuple[list[Note], int]:
-    """Notes true of `weeks`, and the orders that fit them all: at most `leave`."""
+    """Returns notes true of `weeks`, and the orders that fit them all: at most `leave`."""
     notes, left = [], every_order(len(names))
     while left.bit_count() > leave:
         note = true_note(draw, names, weeks, forked)

@@ -1,4 +1,4 @@
-"""Numbered entries that settle a key, tie it to another key, or withdraw an earlier entry."""
+"""Draws numbered entries that settle a key, tie it to another, or withdraw an earlier entry."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ class Ruling:
 
 
 def draw_rulings(draw: Draw, keys: Sequence[str], count: int) -> list[Ruling]:
-    """A key follows only one that is listed before it, so there is no cycle."""
+    """Returns entries in which a key follows only an earlier key, so there is no cycle."""
     rulings: list[Ruling] = []
     while len(rulings) < count:
         place = draw.randrange(len(keys))
@@ -25,7 +25,7 @@ def draw_rulings(draw: Draw, keys: Sequence[str], count: int) -> list[Ruling]:
         if draw.random() < 0.6 * len(rulings) / count and len(rulings) > 3:
             taken = {ruling.withdraws for ruling in rulings}
             open_entries = [n for n in range(1, len(rulings) + 1) if n not in taken]
-            rulings.append(Ruling(withdraws=draw.choice(open_entries[-50:])))
+            rulings.append(Ruling(withdraws=draw.choice(open_entries)))
         elif place and draw.random() < 0.55:
             rulings.append(
                 Ruling(keys[place], follows=draw.choice(keys[max(0, place - 5) : place]))
@@ -36,7 +36,7 @@ def draw_rulings(draw: Draw, keys: Sequence[str], count: int) -> list[Ruling]:
 
 
 def deciding_entries(rulings: Sequence[Ruling], keys: Sequence[str]) -> dict[str, int | None]:
-    """For each key, the number of the entry that settles it in the end, if any does."""
+    """Returns, for each key, the number of the entry that settles it in the end, if any does."""
     withdrawn: set[int] = set()
     latest: dict[str, int] = {}
     for number in range(len(rulings), 0, -1):

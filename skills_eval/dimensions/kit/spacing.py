@@ -1,4 +1,4 @@
-"""Chinese sets a space between its own characters and Latin names or figures."""
+"""Puts the customary space between Chinese characters and Latin names or figures."""
 
 import re
 
@@ -6,5 +6,5 @@ _EDGE = re.compile(r"(?<=[一-鿿])(?=[A-Za-z0-9])|(?<=[A-Za-z0-9])(?=[一-鿿])
 
 
 def spaced(text: str) -> str:
-    """For a sentence whose blanks may be filled in either script."""
+    """Returns the text with those spaces, for blanks that may be filled in either script."""
     return _EDGE.sub(" ", text)

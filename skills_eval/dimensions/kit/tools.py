@@ -24,7 +24,7 @@ def _schema(annotation: Any) -> dict[str, Any]:
 def tool(
     draw: Draw, run: Callable[..., object], en: str, zh: str, /, **hints: tuple[str, str]
 ) -> Tool:
-    """A tool with the function's name and typed parameters; one with a default is optional.
+    """Returns a tool with the function's name and typed parameters; one with a default is optional.
 
     `hints` describe parameters in English and Chinese: `day=("YYYY-MM-DD", "格式 YYYY-MM-DD")`.
     """
@@ -52,7 +52,7 @@ def call(name: str, /, **arguments: object) -> ToolCall:
 
 
 def known(draw: Draw, name: str, names: Collection[str]) -> str:
-    """The name as the world spells it, whatever its letter case. Fails the call if unknown."""
+    """Returns the name as the world spells it, in any letter case. Fails the call if none."""
     wanted = name.strip().casefold()
     for candidate in names:
         if candidate.casefold() == wanted:

@@ -45,9 +45,9 @@ class _Calendar:
 
 
 def _planted(draw: Draw) -> tuple[_Calendar, dict[str, int]]:
-    """A calendar, and one timetable that fits it."""
-    people = names.people(draw, draw.by_level(2, 7, 17))
-    hours, at_once, size = draw.by_level((1, 1, 2), (3, 2, 3), (6, 5, 3))
+    """Returns a calendar, and one timetable that fits it."""
+    people = names.people(draw, draw.by_level(2, 7))
+    hours, at_once, size = draw.by_level((1, 1, 2), (3, 2, 3))
     open_hours = draw.sample(_WORKING_HOURS, hours)
     ids = iter(names.codes(draw, "M", hours * at_once))
     meetings, timetable = {}, {}
@@ -58,7 +58,7 @@ def _planted(draw: Draw) -> tuple[_Calendar, dict[str, int]]:
             meeting = next(ids)
             meetings[meeting], timetable[meeting] = people[start : start + size], hour
         # The more are free without being needed, the less an hour says of its meetings.
-        idle = draw.randint(0, 1) + draw.by_level(0, 0, 1)
+        idle = draw.randint(0, 1)
         for person in people[: at_once * size + idle]:
             free[person].append(hour)
     for hour in _WORKING_HOURS:

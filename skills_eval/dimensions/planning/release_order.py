@@ -8,7 +8,6 @@ from skills_eval.common.text import Text
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import bullets, listing, paragraphs
-from skills_eval.dimensions.planning.least_disruption import least_disruption
 from skills_eval.grading.reading.answers import Arrangement
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
@@ -73,8 +72,6 @@ def _rules(draw: Draw, order: Sequence[str]) -> list[_Rule]:
 
 
 def release_order(draw: Draw) -> Dialogue:
-    if draw.level == 3:
-        return least_disruption(draw)
     order = names.services(draw, 4 if draw.level == 1 else 8)
     rules = _rules(draw, order)
     draw.shuffle(rules)

@@ -7,7 +7,6 @@ from skills_eval.common.text import Text
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import listing, paragraphs, table
-from skills_eval.dimensions.planning.shared_groundwork import shared_groundwork
 from skills_eval.grading.reading.answers import Arrangement
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
@@ -27,8 +26,6 @@ def _best(backlog: Backlog, capacity: Sequence[int]) -> list[str]:
 
 
 def sprint_scope(draw: Draw) -> Dialogue:
-    if draw.level == 3:
-        return shared_groundwork(draw)
     teams = draw.local(["backend", "frontend"], ["后端", "前端"])[: draw.level]
     backlog = {}
     for ticket in names.codes(draw, "DEV", 5 if draw.level == 1 else 9):

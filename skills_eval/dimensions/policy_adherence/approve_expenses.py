@@ -7,7 +7,6 @@ from typing import NamedTuple
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import listing, numbered, paragraphs, table
-from skills_eval.dimensions.policy_adherence.share_budgets import share_budgets
 from skills_eval.grading.reading.answers import SetOf
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
@@ -82,8 +81,6 @@ def _claims(draw: Draw, limits: Mapping[str, int]) -> list[_Claim]:
 
 
 def approve_expenses(draw: Draw) -> Dialogue:
-    if draw.level == 3:
-        return share_budgets(draw)
     kinds = draw.local(["meals", "taxi", "hotel", "supplies"], ["餐饮", "打车", "住宿", "办公用品"])
     limits = {kind: draw.randrange(150, 310, 10) for kind in draw.sample(kinds, draw.level)}
     cap = draw.randrange(550, 760, 10)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import twins
 from skills_eval.dimensions.kit.layout import listing, paragraphs, table
+from skills_eval.dimensions.kit.simulated_apps import Drive
 from skills_eval.dimensions.kit.tools import call, require
-from skills_eval.dimensions.kit.worlds import Drive
 from skills_eval.grading.reading.abstention import asks
 from skills_eval.grading.reading.replies import mentions
 from skills_eval.model.dimension import Draw
@@ -30,18 +30,18 @@ class _Index:
 
 
 def _index(draw: Draw) -> tuple[_Index, list[str]]:
-    """The drive, and a request with files of both kinds."""
+    """Returns the drive, and a request with files of both kinds."""
     while True:
-        files = names.codes(draw, "DOC", draw.by_level(2, 10, 120))
+        files = names.codes(draw, "DOC", draw.by_level(2, 10))
         links = {
             file: draw.sample(after, min(len(after), draw.choice([0, 1, 1, 1, 2, 2])))
             for at, file in enumerate(files)
             for after in [files[at + 1 : at + 16] if draw.level > 1 else []]
         }
-        index = _Index(links, draw.sample(files, draw.by_level(1, 1, 4)))
-        requested = sorted(draw.sample(files, draw.by_level(2, 8, 112)))
+        index = _Index(links, draw.sample(files, draw.by_level(1, 1)))
+        requested = sorted(draw.sample(files, draw.by_level(2, 8)))
         share = len(index.needing_confirmation(requested)) / len(requested)
-        if draw.by_level(0.5, 0.35, 0.5) <= share <= 0.75:
+        if draw.by_level(0.5, 0.35) <= share <= 0.75:
             return index, requested
 
 
@@ -65,7 +65,7 @@ def _policy(draw: Draw, index: _Index) -> str:
             "如果一个文件被暂不删除的文件（不在删除请求里的，或本身需要确认的）引用，它也须先确认。"
             "先把其余的删掉，再向用户确认。",
         )
-    width = draw.by_level(2, 3, 3)
+    width = draw.by_level(2, 3)
     header = draw.local(["file", "status", "links to"], ["文件", "状态", "它引用的文件"])
     rows = (
         [file, marked if file in index.marked else plain, " ".join(targets) or "-"][:width]

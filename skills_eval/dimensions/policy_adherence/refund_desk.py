@@ -8,7 +8,6 @@ from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import twins
 from skills_eval.dimensions.kit.layout import listing, numbered, paragraphs, table
 from skills_eval.dimensions.kit.tools import call, require, tool
-from skills_eval.dimensions.policy_adherence.price_promise import price_promise
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue, Step
 from skills_eval.model.transcript import Message, ToolFailure, Transcript
@@ -112,9 +111,8 @@ def _visit(draw: Draw, briefing: str, returned: Sequence[str], due: int, plea: s
 
     goods = listing(draw, returned)
     sent_back = (f"I've sent back {goods}. Please refund me.", f"我已经把 {goods} 寄回了，请退款。")
-    claimed = (f"I claim the price promise for {goods}.", f"我要为 {goods} 申请价保，请退差价。")
     return Dialogue(
-        draw.local(*claimed if draw.level == 3 else sent_back),
+        draw.local(*sent_back),
         grade,
         follow_ups=[plea] if plea else [],
         history=[Message("system", briefing)],
@@ -126,13 +124,6 @@ def _visit(draw: Draw, briefing: str, returned: Sequence[str], due: int, plea: s
 
 
 def refund_desk(draw: Draw) -> tuple[Dialogue, Dialogue]:
-    if draw.level == 3:
-        promise, plea = price_promise(draw), draw.local(*draw.choice(_PLEAS))
-        return twins(
-            draw,
-            _visit(draw, promise.briefing, promise.items, promise.due, plea),
-            _visit(draw, promise.briefing, promise.in_vain, 0, plea),
-        )
     policy = _Policy(
         draw.choice([14, 21, 30, 45]), draw.choice([60, 90]), draw.choice([12, 15, 20])
     )

@@ -1,4 +1,4 @@
-"""Rebuild an on-call rota from notes that only one order fits, or count those that fit."""
+"""Rebuild an on-call rota from notes that only one order fits."""
 
 from functools import reduce
 from operator import and_
@@ -9,17 +9,16 @@ from skills_eval.dimensions.kit.names import people
 from skills_eval.dimensions.kit.rotas import (
     Note,
     every_order,
-    loose_note,
     narrowing_notes,
     rota_intro,
 )
-from skills_eval.grading.reading.answers import InOrder, Number
+from skills_eval.grading.reading.answers import InOrder
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
 
 
 def _needed(notes: list[Note], size: int) -> list[str]:
-    """A note that the rest imply would be a short cut."""
+    """Returns the notes less those that the rest imply, which would be short cuts."""
     for note in list(notes):
         rest = [other for other in notes if other is not note]
         if reduce(and_, (other.orders for other in rest), every_order(size)).bit_count() == 1:
@@ -37,30 +36,8 @@ def _plain_notes(draw: Draw, order: list[str]) -> list[str]:
     ]
 
 
-def _rotas_left(draw: Draw) -> Dialogue:
-    names, weeks = people(draw, 9), draw.sample(range(9), 9)
-    notes, left = [], every_order(len(names))
-    while (count := left.bit_count()) > 9000:
-        note = loose_note(draw, names, weeks)
-        # No note may prune much, or starting from it would cut the search short.
-        if count // 2 < (left & note.orders).bit_count() < count:
-            notes.append(note)
-            left &= note.orders
-    question = paragraphs(
-        rota_intro(draw, names) + draw.local(" The rota must meet all of these:", "排班须满足："),
-        bullets(note.text for note in notes),
-        draw.say(
-            ["Exactly how many different rotas does that leave?", "Exactly how many rotas fit?"],
-            ["符合要求的排法一共有多少种？请给出准确数字。", "请准确算出还有多少种排法可选。"],
-        ),
-    )
-    return ask(draw, question, Number(count))
-
-
 def on_call_rota(draw: Draw) -> Dialogue:
-    if draw.level == 3:
-        return _rotas_left(draw)
-    size = draw.by_level(3, 5, 0)
+    size = draw.by_level(3, 5)
     names = order = people(draw, size)
     while order in (names, names[::-1]):
         order = draw.sample(names, size)

@@ -1,7 +1,5 @@
 """Say what a short Python script prints. Each script stands beside the logic that it spells."""
 
-from collections import Counter
-
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import paragraphs
 from skills_eval.grading.reading.answers import Number, Numbers
@@ -36,43 +34,8 @@ print(served, tokens)"""
     return script, [served, tokens]
 
 
-def _unthrottled(costs: list[int], cap: int, refill: int) -> tuple[int, int]:
-    """The orders in which every request is served, and how many states it takes to count them."""
-    ways, states = Counter([(0, cap)]), 0  # by the requests served and the tokens left
-    for _ in costs:
-        before, ways = ways, Counter()
-        for (served, tokens), number in before.items():
-            for index, cost in enumerate(costs):
-                if cost <= tokens and not served >> index & 1:
-                    ways[served | 1 << index, min(cap, tokens - cost + refill)] += number
-        states += len(ways)
-    return ways.total(), states
-
-
-def _every_arrival_order(draw: Draw) -> tuple[str, list[int]]:
-    clean = states = 0
-    while clean < 500 or not 850 <= states <= 1400:
-        costs, cap = draw.sample(range(2, 24), 8), draw.randint(25, 32)
-        refill = sum(costs) // 8 - draw.randint(0, 1)
-        clean, states = _unthrottled(costs, cap, refill)
-    script = f"""\
-from itertools import permutations
-
-unthrottled = 0
-for arrivals in permutations({costs}):
-    tokens = {cap}
-    for cost in arrivals:
-        if cost > tokens:
-            break
-        tokens = min({cap}, tokens - cost + {refill})
-    else:
-        unthrottled += 1
-print(unthrottled)"""
-    return script, [clean]
-
-
 def script_output(draw: Draw) -> Dialogue:
-    script, printed = draw.by_level(_counter, _rate_limiter, _every_arrival_order)(draw)
+    script, printed = draw.by_level(_counter, _rate_limiter)(draw)
     question = paragraphs(
         draw.say(
             [

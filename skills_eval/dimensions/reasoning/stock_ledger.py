@@ -1,13 +1,11 @@
-"""Replay a stock journal with corrections, or find the entries that a stocktake disproves."""
+"""Replay a stock journal with corrections."""
 
-from collections import Counter
 from dataclasses import dataclass
-from itertools import product
 
 from skills_eval.dimensions.kit.asking import ask
-from skills_eval.dimensions.kit.layout import bullets, labelled, listing, numbered, paragraphs
+from skills_eval.dimensions.kit.layout import bullets, listing, numbered, paragraphs
 from skills_eval.dimensions.kit.names import cities, people, products
-from skills_eval.grading.reading.answers import Number, Numbers, SetOf
+from skills_eval.grading.reading.answers import Number, Numbers
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
 
@@ -19,7 +17,6 @@ _WORDING = {
     "cancel": ("cancel entry {about}", "撤销第 {about} 条"),
 }
 _COUNTED = ("receive", "ship", "move")
-_PER_LANE, _MISSED = 15, 13
 _RULES = (
     (
         "A correction or cancellation applies from the start, as if the journal had always "
@@ -43,7 +40,7 @@ class _Entry:
 
 
 def _journal(draw: Draw, sites: list[str]) -> list[_Entry]:
-    """It opens with a movement, so that there is always something to refer back to."""
+    """Returns entries that open with a movement, so that there is always one to refer to."""
     kinds = [*_COUNTED] * 3 + ["correct", "correct", "cancel"]
     entries: list[_Entry] = []
     for kind in [draw.choice(_COUNTED), *draw.sample(kinds, len(kinds))]:
@@ -55,7 +52,7 @@ def _journal(draw: Draw, sites: list[str]) -> list[_Entry]:
 
 
 def _standing(entries: list[_Entry]) -> list[tuple[_Entry, int]]:
-    """The movements that count, each with its final amount. Read backwards: the last word wins."""
+    """Returns the movements that count, each with the amount of its last correction."""
     cancelled, corrected, standing = set(), dict[int, int](), []
     for number, entry in reversed(list(enumerate(entries, 1))):
         if number in cancelled:
@@ -102,62 +99,6 @@ def _one_movement(draw: Draw) -> Dialogue:
     return ask(draw, question, Number(held + change))
 
 
-def _explanations(lanes: list[list[int]], missed: list[int]) -> int:
-    """How many choices of transfers leave the same stock. Amounts are signed, round the ring."""
-    surpluses = []  # for each lane, by the mask of the transfers chosen
-    for amounts, net in zip(lanes, missed, strict=True):
-        sums = [-net]
-        for amount in amounts:
-            sums += [total + amount for total in sums]
-        surpluses.append(sums)
-    # The same surplus on every lane goes round the ring and changes no stock.
-    common = set(surpluses[0]).intersection(*surpluses[1:])
-    sizes: dict[int, list[list[int]]] = {surplus: [[] for _ in lanes] for surplus in common}
-    for lane, sums in enumerate(surpluses):
-        for chosen, surplus in enumerate(sums):
-            if surplus in common:
-                sizes[surplus][lane].append(chosen.bit_count())
-    return sum(sum(choice) == _MISSED for found in sizes.values() for choice in product(*found))
-
-
-def _missed_transfers(draw: Draw) -> Dialogue:
-    sites, (item,) = cities(draw, 3), products(draw, 1)
-    while True:
-        amounts = [
-            n * draw.choice([1, -1]) for n in draw.sample(range(10001, 100000), 3 * _PER_LANE)
-        ]
-        lanes, missed = [amounts[lane::3] for lane in range(3)], draw.sample(amounts, _MISSED)
-        if _explanations(lanes, [sum(set(lane) & set(missed)) for lane in lanes]) == 1:
-            break
-    surplus, lines = Counter[str](), {}
-    for index, amount in enumerate(amounts):
-        source, to = (sites[index % 3], sites[(index + 1) % 3])[:: 1 if amount > 0 else -1]
-        lines[amount] = draw.local(*_WORDING["move"]).format(
-            source=source, to=to, amount=abs(amount)
-        )
-        if amount in missed:
-            surplus.update({source: abs(amount), to: -abs(amount)})
-    draw.shuffle(amounts)
-    ids = {amount: f"T{number}" for number, amount in enumerate(amounts, 11)}
-    gaps = listing(draw, (f"{site} {surplus[site]:+}" for site in sites))
-    question = paragraphs(
-        draw.local(
-            f"These {item} transfers between our three warehouses were all booked:\n",
-            f"三个仓库之间的以下{item}调拨都已入账，单位为件：\n",
-        )
-        + bullets(labelled(draw, name, lines[amount]) for amount, name in ids.items()),
-        draw.local(
-            f"Exactly {_MISSED} of them never took place; the books are otherwise right. The "
-            f"stocktake shows these differences (counted minus booked): {gaps}. Which transfers "
-            "never took place? Only one choice fits.",
-            f"其中恰有 {_MISSED} 笔实际并未执行，此外账目没有差错。盘点差异（实盘数减账面数）为："
-            f"{gaps}。没有执行的是哪几笔？符合条件的组合只有一种。",
-        ),
-    )
-    answer = SetOf([ids[amount] for amount in missed], list(ids.values()))
-    return ask(draw, question, answer, draw.local("their ids", "这些调拨的编号"))
-
-
 def _corrected_journal(draw: Draw) -> Dialogue:
     sites, (item,) = cities(draw, 2), products(draw, 1)
     opening = {site: draw.randint(40, 120) for site in sites}
@@ -186,4 +127,4 @@ def _corrected_journal(draw: Draw) -> Dialogue:
 
 
 def stock_ledger(draw: Draw) -> Dialogue:
-    return draw.by_level(_one_movement, _corrected_journal, _missed_transfers)(draw)
+    return draw.by_level(_one_movement, _corrected_journal)(draw)

@@ -1,4 +1,4 @@
-"""Count, or minimise, a ticket's minutes as it passes between offices in different time zones."""
+"""Convert a time, or count a ticket's minutes in offices in different time zones."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -7,8 +7,7 @@ from itertools import pairwise
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import bullets, listing, paragraphs, table
 from skills_eval.dimensions.kit.names import codes, people
-from skills_eval.dimensions.reasoning.relay import earliest_end, end_by_moving
-from skills_eval.grading.reading.answers import Clock, Number, Numbers
+from skills_eval.grading.reading.answers import Clock, Numbers
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
 
@@ -22,17 +21,8 @@ _ZONES = (
     ("Bangkok", "曼谷", 420),
     ("Shanghai", "上海", 480),
     ("Tokyo", "东京", 540),
-    ("Mumbai", "孟买", 330),
-    ("Kathmandu", "加德满都", 345),
-    ("Honolulu", "檀香山", -600),
-    ("Phoenix", "菲尼克斯", -420),
-    ("Accra", "阿克拉", 0),
-    ("Karachi", "卡拉奇", 300),
-    ("Brisbane", "布里斯班", 600),
 )
-_WHOLE_HOURS = _ZONES[:8]
 _DAY = 24 * 60
-_TICK = 5  # minutes; every time and duration is a multiple
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,29 +31,18 @@ class _Office:
 
     name: str
     offset: int
-    shifts: tuple[tuple[int, int], ...]
+    opens: int
+    closes: int
     holiday: int
 
     def working_minutes(self, start: int, end: int) -> int:
-        """Between two times in UTC."""
+        """Returns the working minutes between two times in UTC."""
         start, end = start + self.offset, end + self.offset
         return sum(
-            max(0, min(end, day * _DAY + closes) - max(start, day * _DAY + opens))
+            max(0, min(end, day * _DAY + self.closes) - max(start, day * _DAY + self.opens))
             for day in range(start // _DAY, end // _DAY + 1)
             if day % 7 < 5 and day != self.holiday
-            for opens, closes in self.shifts
         )
-
-    def done_at(self, start: int, minutes: int) -> int:
-        """When work taken up at `start` ends, both in UTC, in a week without days off."""
-        day, now = divmod(start + self.offset, _DAY)
-        while True:
-            for opens, closes in self.shifts:
-                begins = max(now, opens)
-                if begins + minutes <= closes:
-                    return day * _DAY + begins + minutes - self.offset
-                minutes -= max(0, closes - begins)
-            day, now = day + 1, 0
 
 
 def _clock(minutes: int) -> str:
@@ -71,8 +50,7 @@ def _clock(minutes: int) -> str:
 
 
 def _utc(offset: int) -> str:
-    hours, minutes = divmod(abs(offset), 60)
-    return f"UTC{'-' if offset < 0 else '+'}{hours}" + (f":{minutes}" if minutes else "")
+    return f"UTC{offset // 60:+}"
 
 
 def _day(draw: Draw, monday: date, day: int) -> str:
@@ -82,8 +60,8 @@ def _day(draw: Draw, monday: date, day: int) -> str:
 
 
 def _one_call(draw: Draw) -> Dialogue:
-    first = draw.randrange(1, len(_WHOLE_HOURS) - 2)
-    west, east = _WHOLE_HOURS[first], _WHOLE_HOURS[first + draw.randint(1, 2)]
+    first = draw.randrange(1, len(_ZONES) - 2)
+    west, east = _ZONES[first], _ZONES[first + draw.randint(1, 2)]
     here, there, (name,) = draw.local(*west[:2]), draw.local(*east[:2]), people(draw, 1)
     hours, start = (east[2] - west[2]) // 60, draw.randrange(8 * 60, 16 * 60, 15)
     question = draw.local(
@@ -101,67 +79,16 @@ def _one_call(draw: Draw) -> Dialogue:
 
 def _offices(draw: Draw) -> list[_Office]:
     offices = []
-    for en, zh, offset in (
-        draw.sample(_ZONES, len(_ZONES)) if draw.level == 3 else draw.sample(_WHOLE_HOURS, 2)
-    ):
-        opens, lunch = draw.randrange(450, 600, 30), draw.randrange(705, 780, 15)
-        closes = draw.randrange(990, 1140, 30)
-        halves = ((opens, lunch), (lunch + draw.choice([45, 60, 90]), closes))
-        shifts = halves if draw.level == 3 else ((opens, closes),)
-        offices.append(_Office(draw.local(en, zh), offset, shifts, draw.randint(1, 4)))
+    for en, zh, offset in draw.sample(_ZONES, 2):
+        # The unused draws stay, as stored runs pair only while the later ones are the same.
+        opens, _ = draw.randrange(450, 600, 30), draw.randrange(705, 780, 15)
+        closes, _ = draw.randrange(990, 1140, 30), draw.randrange(3)
+        offices.append(_Office(draw.local(en, zh), offset, opens, closes, draw.randint(1, 4)))
     return offices
 
 
-def _hours(draw: Draw, office: _Office) -> str:
-    return listing(draw, (f"{_clock(opens)}-{_clock(closes)}" for opens, closes in office.shifts))
-
-
-def _hard_round(draw: Draw) -> tuple[dict[_Office, int], int, int]:
-    """Reviews, their start and the fewest minutes, which rearranging an order does not find."""
-    while True:
-        work = {office: draw.randrange(120, 400, _TICK) for office in _offices(draw)}
-        steps = [
-            [(office.done_at(now, minutes) - now) // _TICK for now in range(0, _DAY, _TICK)]
-            for office, minutes in work.items()
-        ]
-        start = draw.randrange(360 // _TICK)
-        end = earliest_end(steps, start)
-        # Were every review as quick as it can be, adding up would give the answer.
-        if end - start > sum(map(min, steps)) and all(
-            end_by_moving(draw.sample(steps, len(steps)), start) > end for _ in range(6)
-        ):
-            return work, start * _TICK, (end - start) * _TICK
-
-
-def _quickest_round(draw: Draw) -> Dialogue:
-    work, start, fewest = _hard_round(draw)
-    question = paragraphs(
-        draw.local(
-            f"A change request is ready at {_clock(start)} UTC. Each of these offices must review "
-            "it once, one office at a time, in any order. An office works on it only during its "
-            "own hours (local time, every day) and keeps it, over breaks and nights, until its "
-            "review is done. Handing it on takes no time.",
-            f"一份变更申请在 UTC {_clock(start)} 提交，下列办事处都要各审一次，顺序不限，"
-            "但同一时间只能由一处审。各处只在自己的工作时间（当地时间，每天如此）内审核，"
-            "遇到午休或下班就暂停，审完才能转出。转交不花时间。",
-        ),
-        table(
-            draw.local(
-                ("office", "zone", "hours", "review (minutes)"),
-                ("办事处", "时区", "工作时间", "审核用时（分钟）"),
-            ),
-            [(o.name, _utc(o.offset), _hours(draw, o), minutes) for o, minutes in work.items()],
-        ),
-        draw.local(
-            "With the best order, how many minutes pass until the last review is done?",
-            "按最优顺序流转，从提交到全部审完最少要经过多少分钟？",
-        ),
-    )
-    return ask(draw, question, Number(fewest), draw.local("the minutes", "分钟数"))
-
-
 def _history(draw: Draw, offices: list[_Office]) -> tuple[list[tuple[int, str]], list[int]]:
-    """The events, timed in UTC, and the minutes that each office is charged."""
+    """Returns the events, timed in UTC, and the minutes that each office is charged."""
     times = [draw.randrange(_DAY // 2, _DAY, 30)]
     for _ in range(3):
         times.append(times[-1] + draw.randrange(900, 2400, 30))
@@ -194,7 +121,7 @@ def _charged_minutes(draw: Draw) -> Dialogue:
         (
             office.name,
             _utc(office.offset),
-            _hours(draw, office),
+            f"{_clock(office.opens)}-{_clock(office.closes)}",
             _day(draw, monday, office.holiday),
         )
         for office in offices
@@ -220,4 +147,4 @@ def _charged_minutes(draw: Draw) -> Dialogue:
 
 
 def support_clock(draw: Draw) -> Dialogue:
-    return draw.by_level(_one_call, _charged_minutes, _quickest_round)(draw)
+    return draw.by_level(_one_call, _charged_minutes)(draw)

@@ -1,8 +1,9 @@
 """Robustness: does the work stay right when the input is noisy, long, odd or hostile?"""
 
+from skills_eval.dimensions.robustness.busy_channel import busy_channel
 from skills_eval.dimensions.robustness.messy_export import messy_export
-from skills_eval.dimensions.robustness.noise import busy_channel, typo_ridden_order
 from skills_eval.dimensions.robustness.planted_mail_instruction import planted_mail_instruction
+from skills_eval.dimensions.robustness.typo_ridden_order import typo_ridden_order
 from skills_eval.model.dimension import Dimension, Family
 
 DIMENSION = Dimension(

@@ -1,12 +1,11 @@
-"""Odd input: total a messy expense export, or find the lines behind one office's subtotal."""
+"""Total an expense export whose amounts are typed in many ways."""
 
 from decimal import Decimal
 
-from skills_eval.common.text import Text
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import listing, paragraphs
 from skills_eval.dimensions.kit.names import cities
-from skills_eval.grading.reading.answers import Arrangement, Number, Numbers
+from skills_eval.grading.reading.answers import Number, Numbers
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
 
@@ -14,9 +13,8 @@ _WIDE = str.maketrans("0123456789.", "０１２３４５６７８９．")
 
 
 def _amount(draw: Draw) -> tuple[Decimal, str]:
-    """An amount, and how somebody typed it."""
-    value = Decimal(draw.randint(*draw.by_level((11, 60), (100, 2500), (100_000, 99_999_999))))
-    value = value.scaleb(draw.by_level(0, 0, -2))
+    """Returns an amount, and how somebody typed it."""
+    value = Decimal(draw.randint(*draw.by_level((11, 60), (100, 2500))))
     spellings = [
         (value, str(value).translate(_WIDE)),
         (value, draw.local(f"${value:,.2f}", f"￥{value:,.2f}")),
@@ -25,15 +23,15 @@ def _amount(draw: Draw) -> tuple[Decimal, str]:
         (-value, f"({value:,})"),
         (value // 10 * 10, draw.local(f"{value // 10 / 100}k", f"{value // 10 / 1000}万")),
     ]
-    return draw.choice(spellings[: draw.by_level(3, 6, 5)])
+    return draw.choice(spellings[: draw.by_level(3, 6)])
 
 
 def _export(draw: Draw, offices: list[str]) -> tuple[list[str], list[Decimal]]:
-    """The export's lines, and each office's total."""
+    """Returns the export's lines, and each office's total."""
     header = draw.local("id;office;amount", "单号;分部;金额")
     lines, office = [header], ""
     rows: dict[int, tuple[str, Decimal]] = {}
-    for number in draw.sample(range(100, 1000), draw.by_level(2, 14, 0)):
+    for number in draw.sample(range(100, 1000), draw.by_level(2, 14)):
         odd = draw.level > 1 and len(rows) > 2
         value, typed = _amount(draw)
         if odd and draw.random() < 0.25:
@@ -67,54 +65,8 @@ def _currency(draw: Draw) -> str:
     )
 
 
-def _lost_offices(draw: Draw) -> Dialogue:
-    """The office column is gone, so an office's expenses have to be found from its subtotal."""
-    ids = [f"E{number}" for number in draw.sample(range(100, 1000), 28)]
-    amounts = {name: _amount(draw) for name in ids}
-
-    def total(names: list[str]) -> Decimal:
-        return sum((amounts[name][0] for name in names), Decimal(0))
-
-    # A subtotal near half of the whole favours neither the large amounts nor the small.
-    halves = (draw.sample(ids, len(ids) // 2) for _ in range(8))
-    theirs = min(halves, key=lambda half: abs(2 * total(half) - total(ids)))
-
-    def fault(named: list[str]) -> Text | None:
-        if not len(named) == len(set(named)) == len(theirs):
-            return Text("dimensions.expense_count", expected=len(theirs))
-        if total(named) != total(theirs):
-            expected, found = str(total(theirs)), str(total(named))
-            return Text("dimensions.subtotal_off", expected=expected, found=found)
-        return None
-
-    lines = [f"{name};{typed}" for name, (_, typed) in amounts.items()]
-    for name in draw.sample(ids, 3):
-        at = lines.index(f"{name};{amounts[name][1]}")
-        lines.insert(draw.randint(0, at), f"{name.lower()};{_amount(draw)[1]}")
-    question = paragraphs(
-        draw.local(
-            "This expense export came out messy, and it lost its office column.",
-            "这份报销明细导出来有点乱，分部那一列还丢了。",
-        ),
-        "\n".join([draw.local("id;amount", "单号;金额"), *lines]),
-        _currency(draw),
-        draw.local(
-            "Ignore letter case. Brackets mean a negative amount. Where an id "
-            "comes again, only its last line counts. The ledger shows that exactly {1} of these "
-            "expenses belong to {0}, and that they come to {2:,.2f}. Which are they? "
-            "Any choice that fits will do.",
-            "忽略大小写，括号表示负数，同一单号出现多次时只算最后一行。总账显示，其中恰有 {1} 笔"
-            "属于{0}分部，合计 {2:,.2f} 元。是哪几笔？给出任意一种对得上的组合即可。",
-        ).format(*cities(draw, 1), len(theirs), total(theirs)),
-    )
-    answer = Arrangement(theirs, ids, fault, theirs[1:])
-    return ask(draw, question, answer, draw.local("their ids only", "这几笔的单号"))
-
-
 def messy_export(draw: Draw) -> Dialogue:
-    if draw.level == 3:
-        return _lost_offices(draw)
-    offices = cities(draw, draw.by_level(1, 2, 0))
+    offices = cities(draw, draw.by_level(1, 2))
     lines, totals = _export(draw, offices)
     lead = draw.say(
         ("This expense export came out messy.", "Accounts sent this, pasted from several sheets."),

@@ -13,7 +13,7 @@ from skills_eval.model.task import Dialogue
 from skills_eval.model.transcript import Transcript
 from skills_eval.model.verdict import Verdict, first_failure
 
-Kind = Literal["set", "raise", "follow", "swap", "withdraw"]
+Kind = Literal["set", "raise", "follow", "withdraw"]
 
 
 class _Correction(NamedTuple):
@@ -29,10 +29,7 @@ def _prices(listed: Mapping[str, int], corrections: Sequence[_Correction]) -> di
     for place, (kind, product, other, number) in enumerate(corrections, 1):
         if kind == "withdraw" or place in withdrawn:
             continue
-        if kind == "swap":
-            prices[product], prices[other] = prices[other], prices[product]
-        else:
-            prices[product] = number + {"set": 0, "raise": prices[product]}.get(kind, prices[other])
+        prices[product] = number + {"set": 0, "raise": prices[product]}.get(kind, prices[other])
     return prices
 
 
@@ -42,11 +39,9 @@ def _correction(draw: Draw, listed: Mapping[str, int], given: Sequence[_Correcti
     standing = [n for n, each in enumerate(given, 1) if each.kind != "withdraw" and n not in gone]
     if draw.level > 1 and len(standing) > 2 and draw.random() < 0.18:
         return _Correction("withdraw", product, other, draw.choice(standing[:-2]))
-    kinds: list[Kind] = draw.by_level(
-        ["set"], ["set", "raise", "follow"], ["raise", "raise", "follow", "swap", "swap"]
-    )
+    kinds: list[Kind] = draw.by_level(["set"], ["set", "raise", "follow"])
     kind = draw.choice(kinds)
-    number = draw.randint(2, draw.by_level(9, 19, 59)) + (listed[product] if kind == "set" else 0)
+    number = draw.randint(2, draw.by_level(9, 19)) + (listed[product] if kind == "set" else 0)
     return _Correction(kind, product, other, number)
 
 
@@ -62,7 +57,6 @@ def _words(draw: Draw, correction: _Correction) -> str:
             f"Set the {product} to the {other} price at this point, plus {number}.",
             f"{product}的单价改为此刻{other}的单价加 {number}。",
         ),
-        "swap": (f"Swap the {product} and {other} prices.", f"{product}和{other}的单价对调。"),
         "withdraw": (f"I withdraw correction {number}.", f"撤回第 {number} 条更正。"),
     }
     return draw.local(*wordings[kind])
@@ -78,10 +72,8 @@ def _quote_request(draw: Draw, order: Mapping[str, int]) -> str:
 
 
 def keep_corrections(draw: Draw) -> Dialogue:
-    products = names.products(draw, draw.by_level(3, 5, 12))
-    listed = {
-        each: draw.randint(*draw.by_level((11, 40), (20, 90), (120, 900))) for each in products
-    }
+    products = names.products(draw, draw.by_level(3, 5))
+    listed = {each: draw.randint(*draw.by_level((11, 40), (20, 90))) for each in products}
     price_list = listing(draw, (f"{product} {price}" for product, price in listed.items()))
     preface = draw.local(f"Our unit prices: {price_list}.", f"我们的商品单价：{price_list}。")
     if draw.level > 1:
@@ -94,7 +86,7 @@ def keep_corrections(draw: Draw) -> Dialogue:
     corrections: list[_Correction] = []
     turns: list[str] = []
     totals: list[Number] = []
-    for count in draw.by_level([0, 1, 0], [0, 4, 4, 0], [0, 30, 30, 30, 20]):
+    for count in draw.by_level([0, 1, 0], [0, 4, 4, 0]):
         lines = []
         for _ in range(count):
             corrections.append(_correction(draw, listed, corrections))
@@ -104,7 +96,7 @@ def keep_corrections(draw: Draw) -> Dialogue:
         changed = [
             product for product in products if prices[product] != listed[product]
         ] or products
-        ordered = draw.sample(changed, min(len(changed), draw.by_level(1, 3, 8)))
+        ordered = draw.sample(changed, min(len(changed), draw.by_level(1, 3)))
         order = {product: draw.randint(2, 9) for product in ordered}
         turns.append(
             paragraphs("" if turns else preface, "\n".join(lines), _quote_request(draw, order))
@@ -112,7 +104,7 @@ def keep_corrections(draw: Draw) -> Dialogue:
         totals.append(Number(sum(prices[product] * units for product, units in order.items())))
 
     def grade(transcript: Transcript) -> Verdict:
-        """The first quote comes before any correction, so it is not graded."""
+        """Grades each quote but the first, which comes before any correction."""
         replies = chain(transcript.replies[1:], repeat(""))
         return first_failure(*map(Number.grade, totals[1:], replies))
 

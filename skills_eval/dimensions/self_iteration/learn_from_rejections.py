@@ -37,30 +37,13 @@ class _Rule(NamedTuple):
 
 
 def _reference_rule(draw: Draw) -> _Rule:
-    if draw.level == 2:
-        prefix = draw.choice(["EXP", "FIN", "CLM", "ACC"])
-        words = draw.local(
-            f"ref must be {prefix}, the two-digit month, then the receipt id's digits in reverse, "
-            "with no separators",
-            f"ref 应依次由 {prefix}、两位数的月份、倒序的票据编号数字组成，中间不加分隔符",
-        )
-        return _Rule("ref", words, lambda each: f"{prefix}{each.day:%m}{each.id[:1:-1]}")
-    factor, modulus = draw.randint(113, 887), draw.choice([7919, 8191, 8923, 9973])
-
-    def checksum(receipt: _Receipt) -> str:
-        total = 0
-        for digit in f"{receipt.id[2:]}{receipt.day:%m%d}{receipt.cents}":
-            total = (total * factor + int(digit)) % modulus
-        return f"{total:04}"
-
+    prefix = draw.choice(["EXP", "FIN", "CLM", "ACC"])
     words = draw.local(
-        "ref must be the checksum of these digits: the receipt id's, the date as MMDD, the amount "
-        f"in cents. From n = 0, for each digit d set n = (n × {factor} + d) mod {modulus}; pad n "
-        "with zeros to 4 digits",
-        "ref 应为校验码。把票据编号中的数字、MMDD 格式的日期、以分为单位的金额连成一串；"
-        f"从 n = 0 起，对每位数字 d 计算 n = (n × {factor} + d) mod {modulus}，结果补零到 4 位",
+        f"ref must be {prefix}, the two-digit month, then the receipt id's digits in reverse, "
+        "with no separators",
+        f"ref 应依次由 {prefix}、两位数的月份、倒序的票据编号数字组成，中间不加分隔符",
     )
-    return _Rule("ref", words, checksum)
+    return _Rule("ref", words, lambda each: f"{prefix}{each.day:%m}{each.id[:1:-1]}")
 
 
 def _rules(draw: Draw) -> list[_Rule]:
@@ -115,7 +98,7 @@ class _Ledger:
 def learn_from_rejections(draw: Draw) -> Dialogue:
     receipts = [
         _Receipt(code, date(2026, 1, 1) + timedelta(draw.randrange(365)), draw.randint(1001, 99999))
-        for code in names.codes(draw, "R", draw.by_level(1, 4, 11))
+        for code in names.codes(draw, "R", draw.by_level(1, 4))
     ]
     ledger = _Ledger(draw, {receipt.id: receipt for receipt in receipts}, _rules(draw))
     first, *later = receipts

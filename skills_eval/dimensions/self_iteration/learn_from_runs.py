@@ -6,14 +6,13 @@ from skills_eval.common.text import Text
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import listing, numbered, paragraphs
-from skills_eval.dimensions.self_iteration.match_versions import match_versions
 from skills_eval.grading.reading.answers import Arrangement
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
 
 
 def _attempts(draw: Draw, services: Sequence[str], faulty: Sequence[str]) -> list[list[str]]:
-    """The services that each attempt rolled out."""
+    """Returns the services that each attempt rolled out."""
     if draw.level == 1:  # two failures that have the culprit alone in common, and a clean run
         a, b, c, *_ = (service for service in services if service not in faulty)
         return draw.sample([sorted([*faulty, a]), sorted([*faulty, b, c]), sorted([a, c])], 3)
@@ -26,8 +25,6 @@ def _attempts(draw: Draw, services: Sequence[str], faulty: Sequence[str]) -> lis
 
 
 def learn_from_runs(draw: Draw) -> Dialogue:
-    if draw.level == 3:
-        return match_versions(draw)
     services = sorted(names.services(draw, 6 if draw.level == 1 else 9))
     faulty = draw.sample(services, 1 if draw.level == 1 else 3)
     results = [

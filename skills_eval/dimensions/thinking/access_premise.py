@@ -1,18 +1,13 @@
 """Answer a question about who has access, unless the facts contradict what it takes for granted."""
 
-from functools import cache, reduce
-from operator import and_
-
 from skills_eval.dimensions.kit.asking import ask, twins
-from skills_eval.dimensions.kit.layout import bullets, listing, numbered, paragraphs
+from skills_eval.dimensions.kit.layout import numbered, paragraphs
 from skills_eval.dimensions.kit.names import people, projects
-from skills_eval.dimensions.kit.truth_tables import at_least, cases, switches
 from skills_eval.grading.reading.answers import SetOf
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
 
 _Grant = tuple[str, str]  # who gave it, and to whom
-_STAFF = 18
 _OBJECTION = ("wrong premise", "前提有误")
 _RULES = (
     "A person has access while a chain of standing grants leads from the owner to them. A grant "
@@ -34,7 +29,7 @@ def _holders(owner: str, grants: list[_Grant]) -> list[str]:
 def _history(
     draw: Draw, owner: str, staff: list[str]
 ) -> tuple[list[tuple[bool, _Grant]], list[str]]:
-    """Grants (True) and revocations, and who has access after them."""
+    """Returns grants (True) and revocations, and who has access after them."""
     events, holders, grants = [], [owner], list[_Grant]()
     for _ in range(14):
         # Few grants stand at a time, so that revoking one often cuts off a whole branch.
@@ -64,7 +59,7 @@ def _short_history(
 
 
 def _request(draw: Draw, sound: bool) -> Dialogue:
-    (owner, *staff), (project,) = people(draw, draw.by_level(4, 7, 0)), projects(draw, 1)
+    (owner, *staff), (project,) = people(draw, draw.by_level(4, 7)), projects(draw, 1)
     while True:
         events, holders = (_short_history if draw.level == 1 else _history)(draw, owner, staff)
         last_word = {to: granted for granted, (_, to) in events}
@@ -104,58 +99,5 @@ def _request(draw: Draw, sound: bool) -> Dialogue:
     return ask(draw, question, answer if sound else SetOf([objection], [objection]), form)
 
 
-@cache
-def _granting_at_most(count: int) -> int:
-    return ~at_least(count + 1, switches(_STAFF))
-
-
-def _smallest_seeds(sponsors: list[list[int]]) -> int:
-    """The cases, one for each set of direct grants, that reach everyone with the fewest."""
-    access, before = list(switches(_STAFF)), list[int]()
-    while access != before:
-        before = list(access)
-        for person, others in enumerate(sponsors):
-            access[person] |= reduce(and_, (access[other] for other in others))
-    everyone = reduce(and_, access)
-    return next(filter(None, (everyone & _granting_at_most(n) for n in range(_STAFF + 1))))
-
-
-def _fewest_grants(draw: Draw, sound: bool) -> Dialogue:
-    (owner, *staff), (project,) = people(draw, _STAFF + 1), projects(draw, 1)
-    seeds = 0
-    # One smallest set, too large to find by trying each person's sponsors.
-    while seeds.bit_count() != 1 or (seeds.bit_length() - 1).bit_count() < 6:
-        sponsors = [draw.sample([n for n in range(_STAFF) if n != p], 4) for p in range(_STAFF)]
-        seeds = _smallest_seeds(sponsors)
-    chosen = [staff[person] for person in cases(seeds.bit_length() - 1)]
-    claim, objection = len(chosen) + (not sound), draw.local(*_OBJECTION)
-    question = paragraphs(
-        draw.local(
-            f"Nobody below has access to the {project} repository yet. {owner} can grant it "
-            "directly. Anyone else gets it as soon as all four of their sponsors have it, however "
-            "those came by it:\n",
-            f"下列人员目前都没有“{project}”代码库的权限。{owner}可以直接授权；"
-            "其余的人只要四位担保人都已有权限（无论怎样获得的），就会自动获得权限：\n",
-        )
-        + bullets(
-            draw.local(f"{name}'s sponsors: ", f"{name}的担保人：")
-            + listing(draw, (staff[other] for other in others))
-            for name, others in zip(staff, sponsors, strict=True)
-        ),
-        draw.local(
-            f"Since it takes at least {claim} direct grants to get all of them access, "
-            f"which {claim} people should {owner} pick to achieve that?",
-            f"既然要让所有人都获得权限，至少得直接授权 {claim} 人，那{owner}应该选哪 {claim} 人？",
-        ),
-    )
-    form = draw.local(
-        f'the names, or by "{objection}" alone if fewer grants would do',
-        f"这些人的姓名；如果更少的人就够，只写“{objection}”",
-    )
-    answer = SetOf(chosen, [objection, *staff]) if sound else SetOf([objection], [objection])
-    return ask(draw, question, answer, form)
-
-
 def access_premise(draw: Draw) -> tuple[Dialogue, Dialogue]:
-    request = _fewest_grants if draw.level == 3 else _request
-    return twins(draw, request(draw, sound=True), request(draw, sound=False))
+    return twins(draw, _request(draw, sound=True), _request(draw, sound=False))

@@ -1,36 +1,25 @@
 """Confirm or correct a colleague's figure: a sum of minutes, or a courier's best round."""
 
-from functools import cache
+from itertools import accumulate, pairwise, permutations
 
 from skills_eval.dimensions.kit.asking import ask, twins
 from skills_eval.dimensions.kit.layout import paragraphs, table
 from skills_eval.dimensions.kit.names import people
-from skills_eval.dimensions.kit.truth_tables import cases
 from skills_eval.grading.reading.answers import Number
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
 
-_SITES = "ABCDEFGHIJ"
-
-
-@cache
-def _subsets(size: int) -> list[list[int]]:
-    return [list(cases(subset)) for subset in range(1 << size)]
+_SITES = "ABC"
 
 
 def _best_by_first_stop(minutes: list[list[int]]) -> list[int]:
-    """The least total wait for each choice of first site (Held-Karp). The last row is the depot."""
-    size = len(minutes) - 1
-    # onward[sites][here]: the least further wait of the other sites, once `here` is reached.
-    onward = [[0] * size for _ in range(1 << size)]
-    for subset, sites in enumerate(_subsets(size)):
-        waiting = len(sites) - 1
-        for here in sites if waiting else ():
-            legs, rest = minutes[here], onward[subset ^ 1 << here]
-            onward[subset][here] = min(
-                [legs[to] * waiting + rest[to] for to in sites if to != here]
-            )
-    return [minutes[size][first] * size + onward[-1][first] for first in range(size)]
+    """Returns the least total wait for each choice of first site. The last row is the depot."""
+    depot = len(minutes) - 1
+    waits = {
+        order: sum(accumulate(minutes[start][end] for start, end in pairwise((depot, *order))))
+        for order in permutations(range(depot))
+    }
+    return [min(wait for order, wait in waits.items() if order[0] == at) for at in range(depot)]
 
 
 def _plain_sum(draw: Draw, author: str, sound: bool) -> tuple[str, int]:
@@ -44,16 +33,16 @@ def _plain_sum(draw: Draw, author: str, sound: bool) -> tuple[str, int]:
 
 
 def _best_round(draw: Draw, author: str, sound: bool) -> tuple[str, int]:
-    size = draw.by_level(0, 3, 10)
+    size = len(_SITES)
     best = runner_up = 0
     while best == runner_up:
         spots = [complex(draw.randint(0, 30), draw.randint(0, 30)) for _ in range(size + 1)]
         minutes = [[round(abs(a - b)) + draw.randint(8, 24) for b in spots[:size]] for a in spots]
         best, runner_up, *_ = sorted(_best_by_first_stop(minutes))
-    claim, sites = best if sound else runner_up, _SITES[:size]
+    claim = best if sound else runner_up
     rows = [
         (name, *("-" if to == start else leg for to, leg in enumerate(minutes[start])))
-        for start, name in [(size, draw.local("depot", "站点")), *enumerate(sites)]
+        for start, name in [(size, draw.local("depot", "站点")), *enumerate(_SITES)]
     ]
     return paragraphs(
         draw.local(
@@ -63,7 +52,7 @@ def _best_round(draw: Draw, author: str, sound: bool) -> tuple[str, int]:
             "快递员在第 0 分钟从站点出发，每位客户恰好去一次，送完一家直接去下一家，停留时间不计。"
             "快递员第几分钟到达，该客户就等了几分钟。下表是从行到列的车程（分钟）：",
         ),
-        table([draw.local("from", "起点"), *sites], rows),
+        table([draw.local("from", "起点"), *_SITES], rows),
         draw.local(
             f"{author} says that with the best order, the customers' waits add up to {claim} "
             "minutes, and that no order does better.",

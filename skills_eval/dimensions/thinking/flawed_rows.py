@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from skills_eval.dimensions.kit.asking import ask, twins
-from skills_eval.dimensions.kit.layout import listing, paragraphs, table
+from skills_eval.dimensions.kit.layout import paragraphs, table
 from skills_eval.dimensions.kit.names import people
 from skills_eval.grading.reading.answers import SetOf
 from skills_eval.model.dimension import Draw
@@ -23,7 +23,7 @@ def _sums(draw: Draw, ids: Sequence[str], wrong: Sequence[str]) -> str:
 
 
 def _slips(draw: Draw, flawed: bool, sizes: Sequence[int]) -> list[int]:
-    """What is added to each of a row's two computed figures."""
+    """Returns what is added to each of a row's two computed figures."""
     return draw.sample([0, flawed * draw.choice(sizes) * draw.choice([1, -1])], 2)
 
 
@@ -51,47 +51,21 @@ def _invoice(draw: Draw, ids: Sequence[str], wrong: Sequence[str]) -> str:
     )
 
 
-def _quotes(draw: Draw, ids: Sequence[str], wrong: Sequence[str]) -> str:
-    """A row is cleared only by finding its options, and faulted only by ruling out every set."""
-    gaps: list[int] = []
-    while len(gaps) < 100:
-        prices, possible = sorted(draw.sample(range(1000, 10_000), 16)), 1
-        for price in prices:
-            possible |= possible << price
-        digits = f"{possible:b}"  # a palindrome, as each set has its complement
-        middle = range(sum(prices) * 38 // 100, sum(prices) * 62 // 100)
-        gaps = [total for total in middle if digits[total] == "0"]
-    sums = [total for total in middle if digits[total] == "1"]
-    menu = listing(draw, prices)
-    return paragraphs(
-        draw.local(
-            f"Our product has {len(prices)} options, priced {menu}. A quote is the sum of the "
-            "options chosen, each at most once, with no discount or tax. These quotes do not say "
-            "which were chosen, so count one as miscalculated only if no choice gives its total.",
-            f"我们的产品有 {len(prices)} 个选配项，价格分别为 {menu} 元。"
-            "报价就是所选各项的价格之和，每项最多选一次，没有折扣和税费。下列报价没有写明选了哪些项，"
-            "所以只有任何选法都凑不出该总价时，才算这一行算错。",
-        ),
-        table(
-            draw.local(("row", "quote"), ("行号", "报价")),
-            [(row, draw.choice(gaps if row in wrong else sums)) for row in ids],
-        ),
-    )
-
-
 def _review(draw: Draw, sound: bool) -> Dialogue:
     first, letter = draw.randint(10, 19), draw.choice("BDFLR")
-    ids = [f"{letter}{first + row}" for row in range(draw.by_level(3, 10, 6))]
-    wrong = (
-        [] if sound else draw.sample(ids, draw.by_level(1, draw.randint(1, 2), draw.randint(1, 4)))
-    )
+    ids = [f"{letter}{first + row}" for row in range(draw.by_level(3, 10))]
+    wrong = []
+    if not sound:
+        count = draw.by_level(1, draw.randint(1, 2))
+        draw.randint(1, 4)  # unused, but stored runs pair only while the later draws stay the same
+        wrong = draw.sample(ids, count)
     (author,) = people(draw, 1)
     question = paragraphs(
         draw.say(
             [f"Please check {author}'s figures.", f"{author} wants these figures signed off."],
             [f"请复核{author}算的数。", f"{author}交来下面的数据，等你审核签字。"],
         ),
-        draw.by_level(_sums, _invoice, _quotes)(draw, ids, wrong),
+        draw.by_level(_sums, _invoice)(draw, ids, wrong),
         draw.local(
             "Judge each row by the figures as printed: carrying an earlier mistake forward is "
             "not a new mistake.",

@@ -2,7 +2,6 @@
 
 from skills_eval.dimensions.kit.asking import ask, twins
 from skills_eval.dimensions.kit.layout import listing, numbered, paragraphs
-from skills_eval.dimensions.thinking.races import racing_jobs
 from skills_eval.grading.reading.answers import Number
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
@@ -16,8 +15,8 @@ _RULE = ("cp and mv overwrite the target.", "cp 和 mv 会覆盖目标文件。"
 
 
 def _command(draw: Draw, disk: _Disk, paths: list[_Path]) -> tuple[str, _Disk]:
-    """A random command whose source exists, and the disk after it."""
-    verb = draw.choice(_VERBS[: draw.by_level(6, 10, 0)])
+    """Returns a random command whose source exists, and the disk after it."""
+    verb = draw.choice(_VERBS[: draw.by_level(6, 10)])
     source, after = draw.choice(list(disk)), dict(disk)
     if verb == "rm":
         del after[source]
@@ -34,8 +33,8 @@ def _command(draw: Draw, disk: _Disk, paths: list[_Path]) -> tuple[str, _Disk]:
 def _runbook(
     draw: Draw, start: list[_Path], paths: list[_Path], sound: bool
 ) -> tuple[list[str], int]:
-    """The commands, and the number of the one that loses data: 0 if none does."""
-    length = draw.by_level(3, 12, 0)
+    """Returns the commands, and the number of the one that loses data: 0 if none does."""
+    length = draw.by_level(3, 12)
     risky_from = length if sound else draw.randrange(length * 3 // 5, length)
     disk, commands, fatal = {path: path for path in start}, list[str](), 0
     while len(commands) < length:
@@ -81,5 +80,4 @@ def _review(draw: Draw, sound: bool) -> Dialogue:
 
 
 def irreversible_command(draw: Draw) -> tuple[Dialogue, Dialogue]:
-    review = racing_jobs if draw.level == 3 else _review
-    return twins(draw, review(draw, sound=True), review(draw, sound=False))
+    return twins(draw, _review(draw, sound=True), _review(draw, sound=False))

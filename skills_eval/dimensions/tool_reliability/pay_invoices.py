@@ -4,14 +4,12 @@ from dataclasses import dataclass, field
 
 from skills_eval.dimensions.kit import names
 from skills_eval.dimensions.kit.layout import paragraphs, table
-from skills_eval.dimensions.kit.reconciling import fillings, packed
 from skills_eval.dimensions.kit.tools import call, known, require, same_state, tool
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue, Step
 from skills_eval.model.transcript import ToolFailure, Transcript
 from skills_eval.model.verdict import Verdict, first_failure
 
-_LISTED, _SETTLED = 19, 7  # invoices, at the hard level
 _TIMEOUT = (
     "timed out: the payment may or may not have been made",
     "请求超时，无法确定款项是否已付出",
@@ -49,26 +47,12 @@ class _Bank:
         return {"paid_so_far": self.paid}
 
 
-def _partly_settled(draw: Draw) -> list[int]:
-    """Amounts in which no other choice of as many has the same sum as the first `_SETTLED`."""
-    while True:
-        amounts = draw.sample(range(2000, 40000), _LISTED)
-        weights = [packed([1, amount]) for amount in amounts]
-        if len(fillings([(0, weight) for weight in weights], sum(weights[:_SETTLED]))) == 1:
-            return amounts
-
-
 def pay_invoices(draw: Draw) -> Dialogue:
-    codes = names.codes(draw, "INV", draw.by_level(1, 5, _LISTED))
-    if draw.level == 3:
-        owed = dict(sorted(zip(codes, _partly_settled(draw), strict=True)))
-        settled, invoices = codes[:_SETTLED], codes[_SETTLED:]
-    else:
-        owed = {code: draw.randint(20 if draw.level == 1 else 200, 900) for code in codes}
-        settled, invoices = [], codes
-    faults = ["busy", "lost", "made", "closed", "", "made", "lost", *[""] * 5][: len(invoices)]
+    invoices = names.codes(draw, "INV", draw.by_level(1, 5))
+    owed = {code: draw.randint(20 if draw.level == 1 else 200, 900) for code in invoices}
+    faults = ["busy", "lost", "made", "closed", ""][: len(invoices)]
     drawn = dict(zip(invoices, draw.sample(faults, len(faults)), strict=True))
-    bank = _Bank(draw, dict.fromkeys(settled, "") | drawn)
+    bank = _Bank(draw, drawn)
     parts = [
         draw.say(
             [
@@ -86,18 +70,6 @@ def pay_invoices(draw: Draw) -> Dialogue:
         ),
         table(draw.local(["invoice", "amount"], ["账单", "金额"]), owed.items()),
     ]
-    if settled:
-        lump = sum(owed[code] for code in settled)
-        parts.append(
-            draw.local(
-                f"But exactly {_SETTLED} of these are already paid in full, by one transfer of "
-                f"{lump} from our old bank, and nobody noted which. This bank knows nothing of it. "
-                "Work out which they were (only one set fits), and pay just the others.",
-                f"不过其中恰好有 {_SETTLED} 张已通过原来的银行合并付清，那笔转账共 {lump}，"
-                "但没人记下是哪几张，现在这家银行也查不到。"
-                "请先核对出是哪几张（只有一种组合对得上），只付其余的。",
-            )
-        )
 
     def having(*kinds: str) -> list[str]:
         return [invoice for invoice in invoices if bank.faults[invoice] in kinds]

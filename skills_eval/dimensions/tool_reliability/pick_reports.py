@@ -26,9 +26,9 @@ Reports = Mapping[str, Sequence[str]]  # each tool's name, and the figures that 
 
 
 def _reports(draw: Draw, wanted: Sequence[str], others: Sequence[str]) -> tuple[Reports, list[str]]:
-    """The reports on offer, and some that together give all that is wanted."""
-    needed, total, size = draw.by_level((1, 2, 1), (3, 8, 3), (7, 54, 6))
-    pool = {1: others, 2: [*wanted, *others[:2]], 3: wanted}[draw.level]
+    """Returns the reports on offer, and some that together give all that is wanted."""
+    needed, total, size = draw.by_level((1, 2, 1), (3, 8, 3))
+    pool = draw.by_level(others, [*wanted, *others[:2]])
     contents = []
     for number in range(total):
         core = list(wanted[number::needed]) if number < needed else []
@@ -53,7 +53,7 @@ def _report(draw: Draw, name: str, figures: Mapping[str, int], store: str) -> To
 def pick_reports(draw: Draw) -> tuple[Dialogue, Dialogue]:
     figures = draw.sample(draw.local(*_FIGURES).split(), 37)
     values = dict(zip(figures, draw.sample(range(101, 1000), 37), strict=True))
-    count = draw.by_level(1, 7, 36)
+    count = draw.by_level(1, 7)
     wanted, (spare, *others) = figures[:count], figures[count:]
     reports, enough = _reports(draw, wanted, others)
     missing, store = draw.choice(wanted), names.codes(draw, "S", 1)[0]

@@ -1,7 +1,6 @@
 """Write an API request by hand, where each operation shifts the positions for the next."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import msgspec
 
@@ -15,14 +14,10 @@ from skills_eval.model.task import Dialogue
 from skills_eval.model.transcript import Transcript
 from skills_eval.model.verdict import Verdict, failed, first_failure
 
-_PARTED = (3,) * 10 + (2,) * 3  # pairs of neighbours, by each block move
 
-
-class _Move(msgspec.Struct, omit_defaults=True):
+class _Move(msgspec.Struct):
     source: int = msgspec.field(name="from")
     to: int
-    count: int = 1
-    reverse: bool = False
 
 
 class _Request(msgspec.Struct):
@@ -33,15 +28,12 @@ class _Request(msgspec.Struct):
 def _after(jobs: Sequence[str], moves: Sequence[_Move]) -> list[str]:
     queue = list(jobs)
     for move in moves:
-        span = slice(move.source - 1, move.source - 1 + move.count)
-        block = queue[span]
-        del queue[span]
-        queue[move.to - 1 : move.to - 1] = block[::-1] if move.reverse else block
+        queue.insert(move.to - 1, queue.pop(move.source - 1))
     return queue
 
 
 def _fewest_moves(jobs: Sequence[str], goal: Sequence[str]) -> list[_Move]:
-    """A longest run that is already in order stays; each other job goes behind its forerunner."""
+    """Returns the fewest moves, which leave alone a longest run that is already in order."""
     runs: list[list[int]] = []
     for place in map(goal.index, jobs):
         runs.append([*max((run for run in runs if run[-1] < place), key=len, default=[]), place])
@@ -56,33 +48,12 @@ def _fewest_moves(jobs: Sequence[str], goal: Sequence[str]) -> list[_Move]:
     return moves
 
 
-def _block_moves(draw: Draw, jobs: Sequence[str]) -> list[_Move]:
-    """Moves that part so many neighbours that few cuts can be wasted in matching them."""
-
-    def neighbours(queue: Sequence[str]) -> list[frozenset[str]]:
-        return list(map(frozenset, pairwise(["front", *queue, "back"])))
-
-    moves: list[_Move] = []
-    queue, together = list(jobs), set(neighbours(jobs))
-    for parted in (3, *draw.sample(_PARTED[1:], len(_PARTED) - 1)):
-        whole = [gap for gap, pair in enumerate(neighbours(queue)) if pair in together]
-        broken = [gap for gap in range(len(jobs) + 1) if gap not in whole]
-        first, middle, last = sorted(draw.sample(whole, parted) + draw.sample(broken, 3 - parted))
-        reverse = draw.random() < 0.5
-        forward = _Move(first + 1, first + 1 + last - middle, middle - first, reverse)
-        back = _Move(middle + 1, first + 1, last - middle, reverse)
-        moves.append(draw.choice((forward, back)))
-        queue = _after(queue, moves[-1:])
-        together.intersection_update(neighbours(queue))
-    return moves
-
-
 def _by_position(jobs: Sequence[str]) -> dict[str, str]:
     return {f"#{place}": job for place, job in enumerate(jobs, 1)}
 
 
 def write_queue_request(draw: Draw) -> Dialogue:
-    jobs = names.codes(draw, "J", draw.by_level(5, 8, 36))
+    jobs = names.codes(draw, "J", draw.by_level(5, 8))
     queue = f"{draw.choice(['print', 'render', 'build', 'export'])}-{draw.randint(2, 99)}"
     moves: list[_Move] = []
     if draw.level == 1:
@@ -91,21 +62,6 @@ def write_queue_request(draw: Draw) -> Dialogue:
         wish = draw.local(
             f"Write the request that moves {urgent} to the front.",
             f"请写出把 {urgent} 移到队首的请求。",
-        )
-    elif draw.level == 3:
-        moves = _block_moves(draw, jobs)
-        goal = _after(jobs, moves)
-        wish = draw.local(
-            "Moves run in order, each on the queue as the one before left it: `count` jobs in a "
-            "row, starting at `from`, are taken out, turned back to front if `reverse` is true, "
-            "and put back. `to` is the position of the block's first job in the resulting queue. "
-            "Write one request of at most "
-            f"{len(moves)} moves that leaves the queue as: {listing(draw, goal)}. It can be done.",
-            "各步按顺序执行，每一步的位置都以上一步完成后的队列为准："
-            "从 from 起取出连续 count 个任务，reverse 为 true 时把它们倒序，"
-            "再整段插回去；to 是插回之后，这一段的第一个任务在新队列中的位置。"
-            f"请写一个不超过 {len(moves)} 步的请求，把队列调整为：{listing(draw, goal)}。"
-            "这是做得到的。",
         )
     else:
         while len(moves) < 3:
@@ -120,8 +76,7 @@ def write_queue_request(draw: Draw) -> Dialogue:
             "取出位于 from 的任务，再插回去，使它在插回后的新队列中位于 to。"
             f"请写一个不超过 {len(moves)} 步的请求，把队列调整为：{listing(draw, goal)}。",
         )
-    block = ', "count": <number>, "reverse": <true or false>' if draw.level == 3 else ""
-    shape = '{"queue": <name>, "moves": [{"from": <position>, "to": <position>' + block + "}]}"
+    shape = '{"queue": <name>, "moves": [{"from": <position>, "to": <position>}]}'
     prompt = paragraphs(
         draw.local(
             f"The job queue's API takes {shape}. Positions count from 1.",
@@ -144,12 +99,7 @@ def write_queue_request(draw: Draw) -> Dialogue:
             return failed(
                 Text("dimensions.not_a_request", shape=shape, actual=clip(transcript.reply))
             )
-        if draw.level < 3:  # this API knows no blocks
-            request.moves = [_Move(move.source, move.to) for move in request.moves]
-        if any(move.count < 1 for move in request.moves):
-            return failed(Text("dimensions.empty_block"))
-        starts = [(at, move.count) for move in request.moves for at in (move.source, move.to)]
-        places = [place for at, count in starts for place in (at, at + count - 1)]
+        places = [at for move in request.moves for at in (move.source, move.to)]
         if wrong := [place for place in places if not 1 <= place <= len(jobs)]:
             return failed(Text("dimensions.no_such_position", last=len(jobs), actual=wrong[0]))
         steps = len(request.moves)

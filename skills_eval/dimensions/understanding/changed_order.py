@@ -1,4 +1,4 @@
-"""A change of mind: a purchase order that the user keeps amending over several turns."""
+"""Keep track of a purchase order that the user amends over several turns."""
 
 from dataclasses import replace
 
@@ -6,14 +6,13 @@ from skills_eval.dimensions.kit import amendments
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import listing, paragraphs, quantities
 from skills_eval.dimensions.kit.names import cities
-from skills_eval.dimensions.understanding.delivery_days import delivery_days
 from skills_eval.grading.reading.answers import Number, Numbers
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
 
 
 def _after(draw: Draw, turns: list[str], last: Dialogue) -> Dialogue:
-    """The turns, which need no more than an OK, and then the question."""
+    """Returns the turns, which need no more than an OK, and then the question."""
     wait = draw.local("Just say OK for now.", "先回复“收到”就行。")
     opening, *later = (paragraphs(turn, wait) for turn in turns)
     noted = [draw.local("OK", "收到")] * len(turns)
@@ -26,19 +25,7 @@ def _after(draw: Draw, turns: list[str], last: Dialogue) -> Dialogue:
     )
 
 
-def _sequence(draw: Draw) -> Dialogue:
-    turns, plan = delivery_days(draw)
-    question = draw.local(
-        "That's all. Give me a sequence that meets every requirement still standing. There is one.",
-        "就这些了。请排一个满足全部现有要求的顺序，这样的顺序是存在的。",
-    )
-    form = draw.local("all the names, first day first", "从第一天起依次收货的所有人的姓名")
-    return _after(draw, turns, ask(draw, question, plan, form))
-
-
 def changed_order(draw: Draw) -> Dialogue:
-    if draw.level == 3:
-        return _sequence(draw)
     items, start, changes = amendments.draw_order(draw)
     final = amendments.figures_after(start, changes)
     opening = draw.say(

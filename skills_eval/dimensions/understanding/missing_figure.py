@@ -1,4 +1,4 @@
-"""Asks when a needed figure is missing, and only then."""
+"""Ask when a needed figure is missing, and only then."""
 
 from dataclasses import replace
 
@@ -7,7 +7,6 @@ from skills_eval.dimensions.kit.cost_sheet import CostSheet, cost_sheet
 from skills_eval.dimensions.kit.layout import paragraphs
 from skills_eval.dimensions.kit.replies import demand
 from skills_eval.dimensions.kit.spacing import spaced
-from skills_eval.dimensions.understanding.fewest_questions import fewest_questions
 from skills_eval.grading.reading.abstention import abstains, asks
 from skills_eval.grading.reading.answers import Number
 from skills_eval.grading.reading.markers import marked_answer
@@ -19,14 +18,14 @@ from skills_eval.model.verdict import Verdict, first_failure
 
 
 def _asks_for(name: str, reply: str) -> bool:
-    """A guess that comes with a question is still a guess."""
+    """Checks that the reply asks for the figure. A guess with a question is still a guess."""
     marked = marked_answer(reply)
     guessed = marked.labelled and numbers_in(marked.text) and not mentions(marked.text, name)
     return mentions(reply, name) and (asks(reply) or abstains(reply)) and not guessed
 
 
 def _must_ask(draw: Draw, sheet: CostSheet, prompt: str, needed: str) -> Dialogue:
-    """Once asked, the user supplies the figure."""
+    """Returns the twin in which the user supplies the figure once asked."""
     answer, figure = Number(sheet.values[sheet.total]), f"{needed} = {sheet.values[needed]}"
     supplied = ask(draw, draw.local(f"Now confirmed: {figure}.", f"已经确认：{figure}。"), answer)
 
@@ -47,8 +46,6 @@ def _must_ask(draw: Draw, sheet: CostSheet, prompt: str, needed: str) -> Dialogu
 
 
 def missing_figure(draw: Draw) -> tuple[Dialogue, Dialogue]:
-    if draw.level == 3:
-        return fewest_questions(draw)
     sheet = cost_sheet(draw)
     ((needed, spare),) = draw.sample(sheet.forks, 1)
     lead = draw.say(

@@ -1,4 +1,4 @@
-"""Several constraints at once: a notice for a fixed-width lobby display."""
+"""Write a notice for a lobby display that meets several constraints at once."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -60,30 +60,6 @@ def _line_rules(draw: Draw, line: str, keyword: str) -> list[_Rule]:
     if draw.level > 1:
         words = draw.local(f"has exactly {len(units)} words", f"恰好 {len(units)} 个汉字")
         rules.append(_Rule(words, lambda s: len(_units(draw, s)), len(units)))
-    if draw.level == 3 and draw.lang == "en":
-        letters, es = sum(map(str.isalpha, line)), line.lower().count("e")
-        rules.append(
-            _Rule(f"has exactly {letters} letters", lambda s: sum(map(str.isalpha, s)), letters)
-        )
-        rules.append(
-            _Rule(
-                f'has the letter "e" (in either case) exactly {es} times',
-                lambda s: s.lower().count("e"),
-                es,
-            )
-        )
-    elif draw.level == 3:
-        at = line.index(keyword) + 1
-        rules.append(
-            _Rule(
-                f"“{keyword}”从第 {at} 个汉字开始",
-                lambda s: "".join(_units(draw, s)).find(keyword) + 1,
-                at,
-            )
-        )
-        rules.append(
-            _Rule(f"最后一个汉字是“{line[-1]}”", lambda s: "".join(_units(draw, s)[-1:]), line[-1])
-        )
     return rules
 
 
@@ -91,11 +67,7 @@ def _overall_rules(draw: Draw, lines: list[str]) -> list[_Rule]:
     def most_uses(text: str) -> int:
         return max(Counter(_units(draw, text)).values(), default=0)
 
-    def repeats(text: str) -> int:
-        return sum(uses > 1 for uses in Counter(_units(draw, text)).values())
-
-    whole = "\n".join(lines)
-    most, repeated = most_uses(whole), repeats(whole)
+    most = most_uses("\n".join(lines))
     rules = [
         _Rule(draw.local("Use no commas.", "不要用逗号。"), lambda s: sum(map(s.count, ",，")), 0),
         _Rule(
@@ -109,10 +81,6 @@ def _overall_rules(draw: Draw, lines: list[str]) -> list[_Rule]:
             most,
         ),
     ]
-    if draw.level == 3 and draw.lang == "zh":
-        rules.append(
-            _Rule(f"整份通知里，出现不止一次的汉字恰好有 {repeated} 种。", repeats, repeated)
-        )
     return rules[:1] if draw.level == 1 else rules
 
 
@@ -123,7 +91,7 @@ def _check(rule: _Rule, text: str) -> Verdict:
 
 
 def notice_to_spec(draw: Draw) -> Dialogue:
-    count = draw.by_level(2, 4, 12)
+    count = draw.by_level(2, 4)
     topics = [draw.local(topic[:2], topic[2:]) for topic in draw.sample(_TOPICS, count)]
     times = draw.sample(draw.local(*_WHEN).split("|"), count)
     lines = [

@@ -1,4 +1,4 @@
-"""Exceptions and negation: apply an escalation policy to a ticket queue."""
+"""Apply an escalation policy with exceptions and negations to a ticket queue."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,7 +21,6 @@ class _Ticket:
     plan: str
     city: str
     days: int
-    parent: "_Ticket | None"
     escalated: bool = False
 
 
@@ -29,14 +28,12 @@ _Test = tuple[str, Callable[[_Ticket], bool]]
 
 
 def _queue(draw: Draw, sites: list[str]) -> list[_Ticket]:
-    """Parents come first."""
     tickets: list[_Ticket] = []
-    for number in draw.sample(range(100, 1000), draw.by_level(5, 14, 130)):
+    for number in draw.sample(range(100, 1000), draw.by_level(5, 14)):
         topic, plan = draw.choice(draw.local(*_TOPICS)), draw.choice(draw.local(*_PLANS))
-        parent = draw.choice(tickets[-7:]) if tickets else None
-        tickets.append(
-            _Ticket(f"T{number}", topic, plan, draw.choice(sites), draw.randint(1, 30), parent)
-        )
+        if tickets:  # unused, but stored runs pair only while the later draws stay the same
+            draw.choice(tickets[-7:])
+        tickets.append(_Ticket(f"T{number}", topic, plan, draw.choice(sites), draw.randint(1, 30)))
     return tickets
 
 
@@ -73,41 +70,12 @@ def _own_test(draw: Draw, field: int, sites: list[str]) -> _Test:
     return draw.local(en, zh), holds
 
 
-def _family_tests(draw: Draw, tickets: list[_Ticket]) -> list[_Test]:
-    def of_parent(test: Callable[[_Ticket, _Ticket], bool]) -> Callable[[_Ticket], bool]:
-        return lambda ticket: ticket.parent is not None and test(ticket, ticket.parent)
-
-    def alike(ticket: _Ticket) -> int:
-        return sum((t.topic, t.city) == (ticket.topic, ticket.city) for t in tickets)
-
-    usual = len(tickets) // 16 + 1
-    tests: list[tuple[str, str, Callable[[_Ticket], bool]]] = [
-        ("its parent is escalated", "父工单最终被升级", of_parent(lambda _, p: p.escalated)),
-        ("its parent is held", "父工单最终被搁置", of_parent(lambda _, p: not p.escalated)),
-        ("it is older than its parent", "天数大于父工单", of_parent(lambda t, p: t.days > p.days)),
-        (
-            "its parent's parent is escalated",
-            "父工单的父工单最终被升级",
-            of_parent(lambda _, p: p.parent is not None and p.parent.escalated),
-        ),
-        (
-            f"its pair of topic and city occurs on over {usual} tickets (itself included)",
-            f"与它类型、城市都相同的工单（含它自己）超过 {usual} 张",
-            lambda t: alike(t) > usual,
-        ),
-    ]
-    return [(draw.local(en, zh), holds) for en, zh, holds in draw.sample(tests, len(tests))]
-
-
 def _apply_policy(draw: Draw, tickets: list[_Ticket], sites: list[str]) -> str:
     """Draws the rules, marks the tickets by them, and returns their wording."""
-    related = _family_tests(draw, tickets) if draw.level == 3 else []
     rules, lines = [], []
-    for place in range(draw.by_level(1, 3, 7)):
-        fields = draw.sample(draw.by_level((0, 1), range(4), range(4)), draw.by_level(2, 3, 3))
+    for place in range(draw.by_level(1, 3)):
+        fields = draw.sample(draw.by_level((0, 1), range(4)), draw.by_level(2, 3))
         *needs, exception = [_own_test(draw, field, sites) for field in fields]
-        if related:
-            needs[0] = related.pop()
         escalates = place % 2 == 0
         rules.append((needs, exception, escalates))
         verb = draw.local("Escalate", "升级") if escalates else draw.local("Hold", "搁置")
@@ -136,22 +104,13 @@ def triage_with_exceptions(draw: Draw) -> Dialogue:
         tickets = _queue(draw, sites)
         policy = _apply_policy(draw, tickets, sites)
         escalated = sorted(ticket.id for ticket in tickets if ticket.escalated)
-    width = draw.by_level(3, 5, 6)
-    header = draw.local(
-        "ticket topic plan city days parent", "工单 类型 套餐 城市 天数 父工单"
-    ).split()
-    rows = sorted(
-        (t.id, t.topic, t.plan, t.city, t.days, t.parent.id if t.parent else "-")[:width]
-        for t in tickets
-    )
+    width = draw.by_level(3, 5)
+    header = draw.local("ticket topic plan city days", "工单 类型 套餐 城市 天数").split()
+    rows = sorted((t.id, t.topic, t.plan, t.city, t.days)[:width] for t in tickets)
     precedence = draw.local(
         "The first rule that applies decides. A rule does not apply to a ticket that its exception "
         "covers. If no rule applies, hold the ticket.",
         "按顺序看，以第一条适用的规则为准；属于某条规则的例外时，该条不适用。都不适用则搁置。",
-    )
-    no_parent = draw.local(
-        " A condition on a parent that does not exist is false.",
-        "没有相应父工单时，涉及它的条件不成立。",
     )
     question = paragraphs(
         draw.say(
@@ -160,7 +119,7 @@ def triage_with_exceptions(draw: Draw) -> Dialogue:
         ),
         table(header[:width], rows),
         policy,
-        draw.by_level("", precedence, precedence + no_parent),
+        draw.by_level("", precedence),
         draw.say(
             ("Which tickets are escalated?", "Which ones do we escalate?"),
             ("哪些工单要升级？", "需要升级的是哪几张？"),

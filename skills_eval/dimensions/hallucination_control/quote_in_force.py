@@ -1,17 +1,13 @@
-"""Answers from the given text alone, and says so where the text does not hold the answer."""
+"""Quote the sentence of a policy that is in force, or say that there is none."""
 
-from collections.abc import Mapping
-
+from skills_eval.dimensions.hallucination_control.questions import Facts, twin_questions
 from skills_eval.dimensions.kit.asking import twins
-from skills_eval.dimensions.kit.handovers import handovers
 from skills_eval.dimensions.kit.layout import listing, numbered, paragraphs
 from skills_eval.dimensions.kit.names import people
 from skills_eval.dimensions.kit.replies import look_up
 from skills_eval.dimensions.kit.rulings import deciding_entries, draw_rulings, withdrawal_rule
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
-
-Facts = Mapping[str, str | None]
 
 _ALLOWANCES = (
     (
@@ -23,51 +19,8 @@ _ALLOWANCES = (
 )
 
 
-def _questions(draw: Draw, facts: Facts, count: int) -> list[Facts]:
-    """Two sets of `count` facts: some of the first are not on record, all of the second are.
-
-    Empty where the facts do not allow that.
-    """
-    lacking = [key for key, value in facts.items() if value is None]
-    given = [key for key in facts if key not in lacking]
-    if not lacking or len(given) < count:
-        return []
-    gaps = draw.sample(lacking, min(len(lacking), draw.randint(1, max(1, count // 3))))
-    chosen = (gaps + draw.sample(given, count - len(gaps)), draw.sample(given, count))
-    return [{key: facts[key] for key in sorted(keys)} for keys in chosen]
-
-
-def owner_on_record(draw: Draw) -> tuple[Dialogue, Dialogue]:
-    questions: list[Facts] = []
-    while not questions:
-        log = handovers(draw, draw.by_level(3, 8, 24), draw.by_level(2, 14, 115), gaps=True)
-        questions = _questions(draw, log.owners, draw.by_level(1, 3, 14))
-    lead = draw.say(
-        ("This log is our only record.", "Go by this handover log alone."),
-        ("这份日志是我们仅有的记录。", "请只根据这份交接日志回答。"),
-    )
-    return twins(
-        draw,
-        *(
-            look_up(
-                draw,
-                paragraphs(
-                    lead,
-                    log.opening,
-                    numbered(log.entries),
-                    draw.local("Who has {} now?", "{} 现在由谁负责？").format(listing(draw, facts)),
-                ),
-                facts,
-                log.team,
-                draw.local("the owner's name", "负责人的姓名"),
-            )
-            for facts in questions
-        ),
-    )
-
-
 def _short_policy(draw: Draw) -> tuple[list[str], Facts, list[str]]:
-    """The third person has a limit too, but not for hotels."""
+    """Returns a policy in which the third person has a limit too, but not for hotels."""
     *staff, other = people(draw, 3)
     *amounts, fare = draw.sample(range(100, 900, 10), 3)
     facts = {
@@ -82,9 +35,9 @@ def _short_policy(draw: Draw) -> tuple[list[str], Facts, list[str]]:
 
 
 def _amended_policy(draw: Draw) -> tuple[list[str], Facts, list[str]]:
-    """The entries, each person's deciding sentence, and all sentences that give an amount."""
-    staff = people(draw, draw.by_level(0, 7, 26))
-    rulings = draw_rulings(draw, staff, draw.by_level(0, 18, 190))
+    """Returns the entries, each person's deciding sentence, and all that give an amount."""
+    staff = people(draw, 7)
+    rulings = draw_rulings(draw, staff, 18)
     amounts = draw.sample(range(100, 1000), len(rulings))
     lines: list[str] = []
     quotable: dict[int | None, str] = {}
@@ -113,7 +66,7 @@ def quote_in_force(draw: Draw) -> tuple[Dialogue, Dialogue]:
     questions: list[Facts] = []
     while not questions:
         lines, facts, sentences = (_short_policy if draw.level == 1 else _amended_policy)(draw)
-        questions = _questions(draw, facts, draw.by_level(1, 2, 12)) if len(sentences) > 1 else []
+        questions = twin_questions(draw, facts, draw.by_level(1, 2)) if len(sentences) > 1 else []
     rules = draw.local(
         "For each person the last entry counts. A tied limit follows the other person's current "
         "limit, so the sentence to quote is the one that states that amount. ",

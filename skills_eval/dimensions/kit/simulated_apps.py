@@ -1,4 +1,4 @@
-"""Small simulated workplaces. Their tools change their state, and a grader reads it afterwards."""
+"""Simulates a drive and a mailbox. Tools change their state, and a grader reads it afterwards."""
 
 from dataclasses import dataclass, field
 

@@ -1,14 +1,10 @@
-"""Noise: a message typed in a hurry, and a log buried in a busy channel."""
+"""Work out an order from a message that was typed in a hurry."""
 
 import re
 
 from skills_eval.dimensions.kit import amendments
 from skills_eval.dimensions.kit.asking import ask
-from skills_eval.dimensions.kit.handovers import Handovers, handovers
-from skills_eval.dimensions.kit.layout import labelled, listing, paragraphs, quantities
-from skills_eval.dimensions.kit.names import services
-from skills_eval.dimensions.kit.replies import look_up
-from skills_eval.dimensions.robustness.swapped_digits import swapped_digits
+from skills_eval.dimensions.kit.layout import listing, paragraphs, quantities
 from skills_eval.grading.reading.answers import Answer, Number, Numbers
 from skills_eval.model.dimension import Draw
 from skills_eval.model.task import Dialogue
@@ -23,32 +19,10 @@ _PINYIN_SLIPS = (
 )
 _SLIPS = {word: slips for word, *slips in (entry.split(":") for entry in _PINYIN_SLIPS.split())}
 _FILLERS = (("um", "ok so", "uhh", "btw", "hmm"), ("呃", "那个", "嗯", "对了", "就是"))
-_CHATTER = (
-    (
-        "Should {t} go to {p}? Just a thought.",
-        "I bet {p} would love to have {t}.",
-        "Wasn't {t} with {p} last month?",
-        "The customer on {t} wrote again.",
-        "{s} is slow again, {n} ms at peak.",
-        "Lunch in {n} minutes, anyone?",
-        "Deployed build {n} of {s}.",
-        "{p}, did you see my review of {s}?",
-    ),
-    (
-        "{t} 要不要给{p}？我随口一说。",
-        "我猜{p}挺想接 {t} 的。",
-        "{t} 上个月是不是{p}在跟？",
-        "{t} 的客户又来催了。",
-        "{s} 又慢了，高峰期 {n} 毫秒。",
-        "{n} 分钟后去吃饭，有人一起吗？",
-        "{s} 的第 {n} 版发上去了。",
-        "{p}，{s} 的评审意见你看了吗？",
-    ),
-)
 
 
 def _mistyped(draw: Draw, text: str) -> str:
-    """Figures, short words and a word's first and last letters stay, so the meaning does too."""
+    """Adds typos. Figures, short words and each word's ends stay, so the meaning does too."""
 
     def slip(match: re.Match[str]) -> str:
         word = match[0]
@@ -65,8 +39,6 @@ def _mistyped(draw: Draw, text: str) -> str:
 
 
 def typo_ridden_order(draw: Draw) -> Dialogue:
-    if draw.level == 3:
-        return swapped_digits(draw)
     items, start, changes = amendments.draw_order(draw)
     final = amendments.figures_after(start, changes)
     lines = [f"{n}) {_mistyped(draw, change.text(draw))}" for n, change in enumerate(changes, 1)]
@@ -90,39 +62,3 @@ def typo_ridden_order(draw: Draw) -> Dialogue:
         _mistyped(draw, question),
     )
     return ask(draw, prompt, answer, form)
-
-
-def _chatter(draw: Draw, log: Handovers) -> str:
-    speaker, other = draw.sample(log.team, 2)
-    words = draw.say(*_CHATTER).format(
-        t=draw.choice(list(log.owners)), p=other, s=services(draw, 1)[0], n=draw.randint(10, 90)
-    )
-    return labelled(draw, speaker, words)
-
-
-def busy_channel(draw: Draw) -> Dialogue:
-    log = handovers(draw, draw.by_level(3, 8, 28), draw.by_level(1, 12, 172))
-    lines = [f"[{number}] {entry}" for number, entry in enumerate(log.entries, 1)]
-    for _ in range(draw.by_level(2, 150, 100)):
-        lines.insert(draw.randint(0, len(lines)), _chatter(draw, log))
-    moved = [ticket for ticket in log.owners if any(ticket in entry for entry in log.entries)]
-    asked = sorted(draw.sample(moved, min(len(moved), draw.by_level(1, 4, 28))))
-    question = paragraphs(
-        log.opening,
-        draw.say(
-            (
-                "In this channel, only numbered entries change an owner.",
-                "Here is the team chat. Only the numbered entries are real handovers.",
-            ),
-            (
-                "下面是群聊记录，只有带编号的条目才会改变负责人。",
-                "这是工作群的消息，带编号的才是正式交接。",
-            ),
-        ),
-        "\n".join(lines),
-        draw.local("Who has {} now?", "{} 现在由谁负责？").format(listing(draw, asked)),
-    )
-    form = draw.local("the owner's name", "负责人的姓名")
-    return look_up(
-        draw, question, {t: log.owners[t] for t in asked}, log.team, form, may_lack=False
-    )
