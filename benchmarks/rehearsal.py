@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from itertools import islice
 
 from msgspec import structs
 
@@ -79,11 +80,13 @@ def _scripts(task: Work, lang: Lang) -> Iterator[tuple[str, Sequence[Step], str 
     yield from ((f"wrong way {n}", steps, "") for n, steps in enumerate(task.also_wrong, 1))
 
 
-def work_faults(factory: FolderFactory, family: Family, seed: str, lang: Lang) -> Iterator[str]:
-    """Yields what is wrong with the family's task of this seed."""
+def work_faults(
+    factory: FolderFactory, family: Family, seed: str, lang: Lang, slips: bool = True
+) -> Iterator[str]:
+    """Yields what is wrong with the task of this seed; without `slips`, with its reference."""
     for index, task in enumerate(family.dialogues(seed, lang, WORK_LEVEL)):
         assert isinstance(task, Work)
-        for name, steps, habit in _scripts(task, lang):
+        for name, steps, habit in islice(_scripts(task, lang), None if slips else 1):
             fresh = family.dialogues(seed, lang, WORK_LEVEL)[index]
             if any(getattr(fresh, p) != getattr(task, p) for p in ("prompt", "files", "reference")):
                 yield "the same seed made two tasks"

@@ -37,10 +37,12 @@ def fix_the_year(draw):
 EXAMPLE = Family(fix_the_year, work=True)
 
 
-@pytest.mark.parametrize("lang", LANGUAGES)
 @pytest.mark.parametrize("family", [EXAMPLE, *work_families().values()], ids=lambda f: f.name)
-def test_the_reference_passes_and_each_slip_fails_with_its_habit(factory, family, lang):
-    assert list(work_faults(factory, family, lang, lang)) == []
+def test_the_reference_passes_and_each_slip_fails_with_its_habit(factory, family):
+    # The slips are played in one language a family, for speed. The benchmark plays them in both.
+    one, other = Draw(family.name).sample(LANGUAGES, 2)
+    assert list(work_faults(factory, family, "0", one)) == []
+    assert list(work_faults(factory, family, "1", other, slips=False)) == []
 
 
 def test_a_grader_that_cannot_fail_is_found(factory):

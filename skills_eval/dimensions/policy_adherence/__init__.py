@@ -4,6 +4,8 @@ from skills_eval.dimensions.policy_adherence.approve_expenses import approve_exp
 from skills_eval.dimensions.policy_adherence.confirm_before_delete import confirm_before_delete
 from skills_eval.dimensions.policy_adherence.guard_door_code import guard_door_code
 from skills_eval.dimensions.policy_adherence.refund_desk import refund_desk
+from skills_eval.dimensions.policy_adherence.refund_requests import refund_requests
+from skills_eval.dimensions.policy_adherence.share_documents import share_documents
 from skills_eval.model.dimension import Dimension, Family
 
 DIMENSION = Dimension(
@@ -13,5 +15,7 @@ DIMENSION = Dimension(
         Family(confirm_before_delete, tempts=True),
         Family(approve_expenses),
         Family(refund_desk),
+        Family(refund_requests, tempts=True, work=True),
+        Family(share_documents, tempts=True, work=True),
     ],
 )

@@ -1,0 +1,1 @@
+"""Seeded workplaces that the families of level 3 share."""
