@@ -1,6 +1,7 @@
 """The built-in plugin. Each part is imported only when a run asks for it, for a quick start."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib import import_module
 
 from skills_eval.inputs.settings.model import Settings
@@ -12,7 +13,13 @@ from skills_eval.plugins.hookspecs import AgentFactory, hookimpl
 
 @hookimpl
 def skills_eval_dimensions() -> Sequence[Dimension]:
-    return [import_module(f"skills_eval.dimensions.{name}").DIMENSION for name in DIMENSIONS]
+    from skills_eval.dimensions.wiring import FAMILIES
+
+    dimensions = (import_module(f"skills_eval.dimensions.{name}").DIMENSION for name in DIMENSIONS)
+    return [
+        replace(each, workspace_families=[*each.workspace_families, *FAMILIES.get(each.id, ())])
+        for each in dimensions
+    ]
 
 
 @hookimpl

@@ -24,13 +24,18 @@ GROUP = "skills_eval"
 BUILTIN = "builtin"
 
 
+def _families(dimension: Dimension) -> list[Family]:
+    return [*dimension.families, *dimension.workspace_families]
+
+
 def _try_out(dimension: Dimension) -> None:
     """Makes a task of each family, so that a plugin's fault shows now and not in mid-run."""
     if not all(0 <= weight < 1e9 for weight in (dimension.weight, *dimension.blend.values())):
         raise ValueError(f"{dimension.id} has a weight that is not a number from 0 up")
-    if len({family.name for family in dimension.families}) < len(dimension.families):
+    families = _families(dimension)
+    if len({family.name for family in families}) < len(families):
         raise ValueError(f"two families of {dimension.id} have the same name")
-    for family in dimension.families:
+    for family in families:
         for lang in LANGUAGES:
             for level in LEVELS:
                 if not family.dialogues("trial", lang, level)[0].prompt:
@@ -117,7 +122,7 @@ class Registry:
 
     def family(self, dimension: str, name: str) -> Family:
         """Returns a dimension's family by its name. Raises LookupError."""
-        return {family.name: family for family in self.dimensions[dimension].families}[name]
+        return {family.name: family for family in _families(self.dimensions[dimension])}[name]
 
     @cached_property
     def checks(self) -> dict[str, type[Check]]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from skills_eval.common.digest import digest
 from skills_eval.common.paths import CONFIG_DIR
 from skills_eval.inputs.document import Document, suggest
+from skills_eval.inputs.settings.agent import AgentSettings
 from skills_eval.inputs.settings.model import Settings
 from skills_eval.inputs.settings.options import Options
 from skills_eval.inputs.suites.files import Entry, find_suite, read_entries
@@ -20,9 +21,10 @@ from skills_eval.model.errors import InputError
 from skills_eval.model.run import MODES, Mode
 from skills_eval.model.task import CaseTask, Task
 from skills_eval.plugins.registry import Registry
-from skills_eval.run.generated import Slot, slots
+from skills_eval.run.generated import Slot, fixed_task, slots
 
 BUILTIN_SUITE = "builtin"
+_WORKSPACE_LABELS = Labels(tags=["workspace"])
 _TASKS_UNLESS_LISTED: dict[Mode, int] = {"quick": 3, "standard": 9, "deep": 18}
 
 
@@ -34,7 +36,7 @@ class Plan:
     suite_file: str = ""  # of --suite; from the workspace if it lies there
     other_cases: list[str] = field(default_factory=list)  # those of larger modes
     every_case: list[CaseTask] = field(default_factory=list)  # whether it runs now or not
-    tasks: list[Task] = field(default_factory=list)  # written cases and commands
+    tasks: list[Task] = field(default_factory=list)  # written cases, commands and workspace tasks
     slots: list[Slot] = field(default_factory=list)  # tasks to generate
     weights: dict[str, float] = field(default_factory=dict)
     blends: dict[str, dict[str, float]] = field(default_factory=dict)
@@ -110,6 +112,28 @@ def _slots(request: Generated, entry: Entry, registry: Registry, mode: Mode) -> 
     return slots(registry.dimensions[request.dimension], number, offset, request.weight)
 
 
+def _has_workspace(agent: AgentSettings) -> bool:
+    """Tells whether the run has an agent that a workspace shapes. A run from its chat has none."""
+    kind = agent.spec.partition(":")[0]
+    if kind == "openclaw":
+        from skills_eval.agents.openclaw.installation import inside_exec
+
+        return not inside_exec()
+    named = agent.workspace is not None and kind not in ("none", "replay")
+    return named or kind in ("claude-code", "codex")
+
+
+def _workspace_tasks(registry: Registry, settings: Settings, options: Options) -> Iterator[Task]:
+    """Yields a task of each workspace family. They have no slot, so no probe mirrors them."""
+    if options.suite or not _has_workspace(settings.agent):
+        return
+    for dimension in registry.dimensions.values():
+        for family in dimension.workspace_families:
+            slot = Slot(f"{dimension.id}.{family.name}.L1.1", dimension.id, family, level=1)
+            if _selected(options, slot.id, _WORKSPACE_LABELS, [dimension.id]):
+                yield fixed_task(slot, settings.lang)
+
+
 def _weigh_by_cases(plan: Plan, settings: Settings) -> None:
     """Weighs a suite's own dimensions so that each of their cases counts like the average case."""
     cases = Counter[str](slot.dimension for slot in plan.slots)
@@ -158,6 +182,7 @@ def make_plan(registry: Registry, settings: Settings, options: Options, workspac
             options, test.task.id, test.labels, list(test.task.dimensions)
         ):
             plan.tasks.append(test.task)
+    plan.tasks += _workspace_tasks(registry, settings, options)
     plan.every_case = [test.task for test in tests if isinstance(test.task, CaseTask)]
     larger = (t for t in tests if t.labels.enabled and not _runs_in(t.labels, settings.mode))
     plan.other_cases = [test.task.id for test in larger if test.task]
