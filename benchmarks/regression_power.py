@@ -25,6 +25,7 @@ from benchmarks.simulation import (
 from skills_eval.model.run import FORMAT, MODES, HistoryLine, Mode, Run
 from skills_eval.scoring.blend import score_run
 from skills_eval.scoring.compare import compare
+from skills_eval.scoring.paired import among_variants
 from skills_eval.scoring.trend import series
 
 ABILITY = 0.8
@@ -88,6 +89,21 @@ def _false_alarms(count: int, seed: int) -> Rows:
             fmean(each.verdict == "improved" for each in found),
             fmean(any(d.significant for d in each.dimension_changes.values()) for each in found),
         ]
+
+
+def _variants(count: int, seed: int) -> Rows:
+    for tasks in (25, 120):
+        for variants in (2, 5):
+            test = among_variants(variants)
+            verdicts = (
+                {compare([first], other, test).verdict for other in others}
+                for others, first in weeks(count, seed, tasks, pooled=variants - 1, graded=True)
+            )
+            yield [
+                tasks,
+                variants,
+                fmean(bool(each & {"improved", "regressed"}) for each in verdicts),
+            ]
 
 
 def _power(count: int, seed: int) -> Rows:
@@ -182,6 +198,7 @@ _TABLES = {
         _detectable,
         ["Tasks", "Baselines", "Trials", "Stated drop", "Caught", "90% interval holds it"],
     ),
+    "variants": (_variants, ["Tasks", "Identical variants", "Any called better or worse"]),
     "trend": (_declines, ["Weekly runs", "Unchanged", "1 point a week", "2 points a week"]),
 }
 

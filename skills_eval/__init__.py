@@ -11,6 +11,7 @@ __version__ = "0.2.0"
 if TYPE_CHECKING:
     from skills_eval.api import assert_passed as assert_passed
     from skills_eval.api import evaluate as evaluate
+    from skills_eval.api import evaluate_variants as evaluate_variants
     from skills_eval.dimensions.kit.asking import ask as ask
     from skills_eval.grading.reading.answers import Exact as Exact
     from skills_eval.grading.reading.answers import Number as Number
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
 
 # Each name is loaded on first use, so that the command imports only what it needs.
 _EXPORTS = {
-    "api": ("assert_passed", "evaluate"),
+    "api": ("assert_passed", "evaluate", "evaluate_variants"),
     "grading.reading.answers": ("Exact", "Number", "OneOf"),
     "model.agent": ("Agent", "Reply", "Request"),
     "model.check": ("Check",),

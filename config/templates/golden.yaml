@@ -24,7 +24,7 @@ tests:
     checks:
       - type: json_schema
         value: {type: object, required: [item, quantity], properties: {quantity: {const: 2}}}
-      - {type: contains, value: lamp}
+      - {type: regex, value: '"item":\s*"[^"]*[Ll]amp'}
 
   # Tools are simulated: nothing is really sent, and the agent gets `result` back.
   # `match` is in_order, exact, any_order or subset.

@@ -23,7 +23,7 @@ tests:
     checks:
       - type: json_schema
         value: {type: object, required: [item, quantity], properties: {quantity: {const: 2}}}
-      - {type: contains, value: 台灯}
+      - {type: regex, value: '"item":\s*"[^"]*台灯'}
 
   # 工具是模拟的：不会真的发出任何东西，智能体收到的是 `result`。
   # `match` 可以是 in_order、exact、any_order 或 subset。

@@ -5,7 +5,7 @@ from argparse import Namespace
 from skills_eval.cli.output import tell
 from skills_eval.common.text import Text, render
 from skills_eval.inputs.settings.workspace import find_workspace
-from skills_eval.model.errors import ExitCode
+from skills_eval.model.errors import ExitCode, InputError
 from skills_eval.run.stored import accept
 from skills_eval.store.runs import Store
 
@@ -13,6 +13,11 @@ from skills_eval.store.runs import Store
 def run(args: Namespace) -> ExitCode:
     store = Store(find_workspace(args.workspace))
     chosen = store.load(args.run, args.name)
+    if chosen.experiment:
+        raise InputError(
+            f"Run {chosen.run_id} is of a variant, which cannot be the standard. Make that variant "
+            "the agent and run it, or name another run."
+        )
     tasks = accept(chosen, store)
     facts = {"run_id": chosen.run_id, "name": chosen.agent["name"], "suite": chosen.suite}
     tell(render(Text("cli.accepted", tasks=tasks, **facts), args.lang or chosen.lang))

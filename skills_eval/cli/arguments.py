@@ -34,6 +34,14 @@ def _seed(text: str) -> int:
 _score.__name__, _seed.__name__ = "score (0 to 100)", "seed (a 64-bit whole number)"
 
 
+class _Agent(argparse.Action):
+    """Keeps the first `--agent` as `agent`, and all of them as `agents`."""
+
+    def __call__(self, parser: Any, args: argparse.Namespace, spec: Any, flag: Any = None) -> None:
+        args.agents = [*(args.agents or ()), spec] if hasattr(args, "agents") else [spec]
+        args.agent = args.agents[0]
+
+
 def _option(metavar: str, explanation: str, **more: Any) -> dict[str, Any]:
     return {"metavar": metavar, "help": explanation, **more}
 
@@ -63,7 +71,10 @@ _GROUPS: dict[str, dict[str, dict[str, Any]]] = {
         "--as-of": _option("TIME", "the end of the telemetry window"),
     },
     "agent and judge": {
-        "--agent": _option("SPEC", _AGENTS),
+        "--agent": _option("SPEC", f"{_AGENTS}; repeat it to compare several", action=_Agent),
+        "--variant": _several(
+            "variants", "NAME", "a variant from the settings (* matches anything)"
+        ),
         "--base-url": _option("URL", "a compatible endpoint; a local one needs no key"),
         "--api-key-env": _option("NAME", "the environment variable that holds the key"),
         "--name": _option("NAME", "whose history the run belongs to"),
@@ -138,6 +149,20 @@ def _add_commands(commands: Any) -> None:
         command.add_argument(
             "run", nargs="?", metavar="RUN", help="an id or a file; default: the latest"
         )
+    judge = _command(
+        commands,
+        "judge",
+        "measure the judge against your own labels",
+        *_DISPLAY,
+        "--format",
+        *_JUDGE,
+        "--budget",
+        "--max-cost",
+    )
+    judge.add_argument("labels", metavar="FILE", help="rows with input, reply and label")
+    judge.add_argument(
+        "--criterion", metavar="TEXT", default="correctness", help="for rows that name none"
+    )
     review_arguments.add_commands(commands)
     _command(commands, "trend", "scores over time", *_DISPLAY, "--format", "--name")
     team_arguments.add_commands(_command(commands, "team", "check a team of agents"))
@@ -156,6 +181,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_commands(
         parser.add_subparsers(dest="command", title="commands", metavar="", prog=parser.prog)
     )
+    parser.set_defaults(agents=None)
     for title, options in _GROUPS.items():
         group = parser.add_argument_group(title)
         for flags, spec in options.items():

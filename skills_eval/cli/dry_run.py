@@ -1,5 +1,7 @@
 """`--dry-run`: what a run would take, without a call."""
 
+from functools import reduce
+
 from skills_eval.cli.output import Output
 from skills_eval.common.text import Text, render
 from skills_eval.model.errors import ExitCode
@@ -9,13 +11,19 @@ from skills_eval.run.measure import list_trials
 from skills_eval.run.setup import Setup, make_agent
 
 
-def forecast_of(setup: Setup) -> Forecast:
+def _forecast_of_one(setup: Setup) -> Forecast:
     agent = make_agent(setup)
     try:
         return forecast(setup, agent, list_trials(setup, agent, setup.options.seed or 0))
     finally:
         if agent:
             agent.close()
+
+
+def forecast_of(setup: Setup) -> Forecast:
+    """Returns what the run would take, over all of its variants."""
+    parts = [_forecast_of_one(setup.with_agent(own)) for own in setup.variants.values()]
+    return reduce(Forecast.__add__, parts) if parts else _forecast_of_one(setup)
 
 
 def _sentences(expected: Forecast, setup: Setup) -> list[Text]:

@@ -3,9 +3,10 @@
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 
 from skills_eval.cli.output import Output, tell
@@ -13,7 +14,7 @@ from skills_eval.cli.progress import ProgressListener
 from skills_eval.cli.show import show_run
 from skills_eval.common.text import Text, render
 from skills_eval.inputs.settings.options import Options
-from skills_eval.model.errors import ExitCode
+from skills_eval.model.errors import ExitCode, InputError
 from skills_eval.model.run import Run
 from skills_eval.run.pipeline import Evaluation
 from skills_eval.run.setup import prepare
@@ -22,7 +23,7 @@ from skills_eval.store.runs import Store
 
 
 def options_from(args: Namespace) -> Options:
-    given = {field.name: getattr(args, field.name) for field in fields(Options)}
+    given = {field.name: getattr(args, field.name, None) for field in fields(Options)}
     return Options(**{name: value for name, value in given.items() if value is not None})
 
 
@@ -39,22 +40,35 @@ def prints_to_stderr() -> Iterator[None]:
         os.close(ours)
 
 
-def run(args: Namespace) -> ExitCode:
-    output = Output(args.output, args.format)
-    with prints_to_stderr():
-        setup = prepare(options_from(args))
-        agent_file = Path(setup.settings.agent.spec.partition(":")[2])
-        inputs = [agent_file, setup.workspace / agent_file, *setup.plan.files]
-        output.spare([*inputs, *(each.path for each in setup.documents)])
-        if not args.dry_run:
-            result = Evaluation(setup, ProgressListener(args.verbose)).run()
+def _evaluate(args: Namespace, output: Output) -> Callable[[], ExitCode]:
+    """Does the work, and returns the step that writes its result."""
+    setup = prepare(options_from(args))
+    agent_file = Path(setup.settings.agent.spec.partition(":")[2])
+    inputs = [agent_file, setup.workspace / agent_file, *setup.plan.files]
+    output.spare([*inputs, *(each.path for each in setup.documents)])
+    listener, store = ProgressListener(args.verbose), Store(setup.workspace)
     if args.dry_run:
         from skills_eval.cli.dry_run import forecast_of, show_forecast
 
-        with prints_to_stderr():
-            expected = forecast_of(setup)
-        return show_forecast(expected, setup, output)
-    return conclude(result, output, Store(setup.workspace))
+        return partial(show_forecast, forecast_of(setup), setup, output)
+    if not (variants := setup.variants):
+        return partial(conclude, Evaluation(setup, listener).run(), output, store)
+    from skills_eval.cli.variants import conclude_experiment
+    from skills_eval.run.experiment import run_experiment
+
+    if len(variants) > 1 and output.format == "junit":
+        raise InputError("Several variants have no junit form. Use json, markdown or html.")
+    experiment = run_experiment(setup, variants, listener)
+    if len(variants) == len(experiment.runs) == 1:
+        return partial(conclude, experiment.runs[0], output, store)
+    return partial(conclude_experiment, experiment, output, setup.settings.lang)
+
+
+def run(args: Namespace) -> ExitCode:
+    output = Output(args.output, args.format)
+    with prints_to_stderr():
+        write_result = _evaluate(args, output)
+    return write_result()
 
 
 def conclude(result: Run, output: Output, store: Store) -> ExitCode:

@@ -25,9 +25,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     from skills_eval.cli.output import tell
-    from skills_eval.model.errors import EvalError, ExitCode
+    from skills_eval.model.errors import EvalError, ExitCode, InputError
 
     try:
+        if args.command and len(args.agents or ()) > 1:
+            raise InputError(f"`{args.command}` takes one --agent. Leave out the others.")
         return int(import_module(f"skills_eval.cli.{args.command or 'evaluate'}").run(args))
     except EvalError as error:
         tell(f"Error: {error}")

@@ -18,5 +18,10 @@ class Check(Struct, forbid_unknown_fields=True, kw_only=True):
     needs_folder: ClassVar[bool] = False  # a case that has it runs in a throwaway folder
     critical: bool = False  # one failure fails the gate, whatever the average
 
+    @property
+    def is_ban(self) -> bool:
+        """Tells whether it only forbids something, so that doing nothing rightly passes it."""
+        return False
+
     def grade(self, transcript: Transcript) -> Verdict:
         raise NotImplementedError

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from operator import attrgetter
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, cast
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from skills_eval.run.remote import Receipt
 
 _JOURNALLED = ("score", "retrial", "record")
+_STARTED = attrgetter("started")
 _CALLS_IN_HAND = 4  # times a task's shortest way, for a trial in another process
 
 
@@ -32,6 +34,7 @@ class Coordinator:
         self.worker = worker
         self.journal: Journal | None = None
         self.agent_usage, self.judge_usage = Spending(), Spending()
+        self.started = 0  # of the trials that were last enqueued
         self.stop: EvalError | None = None  # why no further trial starts
         self._listener = listener
         self._executor = executor
@@ -56,25 +59,29 @@ class Coordinator:
 
         `width` replaces the run's concurrency. Calls in flight are paid for, so they are awaited.
         """
+        return run_together([(self, trials)], width)[0]
+
+    def enqueue(self, trials: Sequence[Trial]) -> list[Ticket]:
         tickets = [Ticket(trial, self._earlier.get(trial.key)) for trial in trials]
-        self._scheduler.add(ticket for ticket in tickets if not ticket.result)
-        settled = {ticket for ticket in tickets if ticket.result}
-        finished: SimpleQueue[Future[Any]] = SimpleQueue()
-        flying: dict[Future[Any], Ticket] = {}
-        try:
-            while True:
-                while not self.stop and (ticket := self._scheduler.next(width)):
-                    flying[future := self._submit(ticket)] = ticket
-                    future.add_done_callback(finished.put)
-                if not flying:
-                    break
-                future = finished.get()
-                settled.update(map(self._record, self._collect(flying.pop(future), future)))
-        except BaseException:
-            self.worker.allowance.stopped.set()
-            raise
-        settled.update(map(self._record, self._scheduler.clear()))
-        return [ticket.result if ticket in settled else None for ticket in tickets]
+        for ticket in tickets:
+            ticket.settled = ticket.result is not None
+        self._scheduler.add(ticket for ticket in tickets if not ticket.settled)
+        self.started = 0
+        return tickets
+
+    def start_next(self, width: int | None) -> tuple[Ticket, Future[Any]] | None:
+        if self.stop or not (ticket := self._scheduler.next(width)):
+            return None
+        self.started += 1
+        return ticket, self._submit(ticket)
+
+    def finish(self, ticket: Ticket, future: Future[Any]) -> None:
+        for settled in self._collect(ticket, future):
+            self._record(settled)
+
+    def drop_the_rest(self) -> None:
+        for ticket in self._scheduler.clear():
+            self._record(ticket)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False)
@@ -133,10 +140,40 @@ class Coordinator:
             self.agent_usage.add(result.usage, result.latency_ms is not None)
         self.judge_usage.add(result.judge_usage, called=False)
 
-    def _record(self, ticket: Ticket) -> Ticket:
+    def _record(self, ticket: Ticket) -> None:
         assert ticket.result
+        ticket.settled = True
         if self.journal and ticket.trial.purpose in _JOURNALLED:
             self.journal.add(ticket.result)
         if ticket.trial.purpose == "score":
             self._listener.finished(ticket.result)
-        return ticket
+
+
+def run_together(
+    batches: Sequence[tuple[Coordinator, Sequence[Trial]]], width: int | None = None
+) -> list[list[TaskResult | None]]:
+    """Runs each coordinator's trials within one concurrency. The one that is behind goes next."""
+    coordinators = [coordinator for coordinator, _ in batches]
+    tickets = [coordinator.enqueue(trials) for coordinator, trials in batches]
+    room = width or max((each.worker.job.settings.concurrency for each in coordinators), default=0)
+    finished: SimpleQueue[Future[Any]] = SimpleQueue()
+    flying: dict[Future[Any], tuple[Coordinator, Ticket]] = {}
+    try:
+        while True:
+            for coordinator in sorted(coordinators, key=_STARTED) if len(flying) < room else ():
+                if started := coordinator.start_next(width):
+                    flying[started[1]] = coordinator, started[0]
+                    started[1].add_done_callback(finished.put)
+                    break
+            else:
+                if not flying:
+                    break
+                coordinator, ticket = flying.pop(future := finished.get())
+                coordinator.finish(ticket, future)
+    except BaseException:
+        for coordinator in coordinators:
+            coordinator.worker.allowance.stopped.set()
+        raise
+    for coordinator in coordinators:
+        coordinator.drop_the_rest()
+    return [[each.result if each.settled else None for each in batch] for batch in tickets]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 from msgspec import Struct
 
@@ -26,6 +27,13 @@ class Forecast(Struct, kw_only=True):
     output_tokens: int | None = None
     cost_usd: float | None = None
     based_on: str | None = None  # the earlier run
+
+    def __add__(self, other: "Forecast") -> "Forecast":
+        """Returns the sum, in which a figure is known only if it is known of both."""
+        names = ("trials", "calls", "input_tokens", "output_tokens", "cost_usd")
+        pairs = {name: (getattr(self, name), getattr(other, name)) for name in names}
+        sums: dict[str, Any] = {n: None if None in pair else sum(pair) for n, pair in pairs.items()}
+        return Forecast(**sums, based_on=other.based_on and self.based_on)
 
 
 def _earlier_run(setup: Setup) -> Run | None:

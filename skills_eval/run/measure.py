@@ -9,14 +9,17 @@ from msgspec import structs
 from skills_eval.common.text import Text, render
 from skills_eval.model.agent import Agent
 from skills_eval.model.run import Opinion, Run, TaskResult
-from skills_eval.model.task import AgentTask
+from skills_eval.model.task import AgentTask, CaseTask
 from skills_eval.model.verdict import Verdict
-from skills_eval.run.coordinator import Coordinator
+from skills_eval.run.coordinator import Coordinator, run_together
 from skills_eval.run.generated import fixed_task, probes
 from skills_eval.run.listener import Listener
 from skills_eval.run.setup import Setup
 from skills_eval.run.trial import OpinionTask, Trial, Variant, result_of
+from skills_eval.run.worker import Worker
 from skills_eval.scoring.blend import is_timed
+
+Batch = tuple[Coordinator, Agent | None, Sequence[Trial]]  # what one variant is to run
 
 _RETIMED = 3
 _CLEAR_QUEUE = 0.6  # replies vary, so a smaller gain is no evidence of a queue
@@ -37,31 +40,65 @@ def list_trials(setup: Setup, agent: Agent | None, seed: int) -> list[Trial]:
     return trials
 
 
-def run_trials(
-    trials: Sequence[Trial], agent: Agent | None, coordinator: Coordinator, listener: Listener
-) -> list[TaskResult]:
-    """Returns a result for each trial. Commands come last, so as not to slow the agent down."""
-    worker = coordinator.worker
-    lang = worker.job.settings.lang
-    missing = [trial for trial in trials if not coordinator.is_done(trial)]
-    tasks = [trial.task for trial in missing if isinstance(trial.task, AgentTask)]
-    if tasks and agent and agent.live:
+def check_folders(worker: Worker, variant: Variant, agent: Agent, trials: Sequence[Trial]) -> None:
+    """Raises InputError, before any call, for a workspace or files that cannot be copied."""
+    workspace = worker.workspace(variant, agent)
+    tasks = [t.task for t in trials if isinstance(t.task, AgentTask) and t.task.needs_real_tools]
+    if tasks or agent.always_in_folder:
+        workspace.check()
+    for task in tasks:
+        if isinstance(task, CaseTask) and (task.files or task.fixtures):
+            workspace.check(task.folder_files)
+
+
+def _announce(batches: Sequence[Batch], listener: Listener) -> None:
+    tasks = [
+        trial.task
+        for coordinator, agent, trials in batches
+        for trial in (trials if agent and agent.live else ())
+        if isinstance(trial.task, AgentTask) and not coordinator.is_done(trial)
+    ]
+    if tasks:
+        worker = batches[0][0].worker
         key = "run.will_call_and_judge" if worker.judge else "run.will_call"
-        listener.note(render(Text(key, calls=sum(t.calls for t in tasks), trials=len(tasks)), lang))
-    conversations = [trial for trial in trials if trial.task.kind != "command"]
-    commands = [trial for trial in trials if trial.task.kind == "command"]
-    listener.begin(len(trials), len(trials) - len(missing))
+        message = Text(key, calls=sum(task.calls for task in tasks), trials=len(tasks))
+        listener.note(render(message, worker.job.settings.lang))
+
+
+def run_side_by_side(batches: Sequence[Batch], listener: Listener) -> list[list[TaskResult]]:
+    """Returns a result for each trial. Commands come last, so as not to slow the agent down."""
+
+    def of_kind(commands: bool) -> list[tuple[Coordinator, list[Trial]]]:
+        return [
+            (coordinator, [t for t in trials if (t.task.kind == "command") == commands])
+            for coordinator, _, trials in batches
+        ]
+
+    _announce(batches, listener)
+    done = [coordinator.is_done(t) for coordinator, _, trials in batches for t in trials]
+    listener.begin(len(done), sum(done))
     try:
-        answered = iter(coordinator.run(conversations))
-        executed = iter(coordinator.run(commands, os.cpu_count()))
+        answered = map(iter, run_together(of_kind(False)))
+        executed = map(iter, run_together(of_kind(True), os.cpu_count()))
     finally:
         listener.end()
     not_run = Verdict("skipped", None, Text("run.not_run"))
     return [
-        next(executed if trial.task.kind == "command" else answered)
-        or result_of(trial, not_run, lang)
-        for trial in trials
+        [
+            next(commands if trial.task.kind == "command" else others)
+            or result_of(trial, not_run, coordinator.worker.job.settings.lang)
+            for trial in trials
+        ]
+        for (coordinator, _, trials), others, commands in zip(
+            batches, answered, executed, strict=True
+        )
     ]
+
+
+def run_trials(
+    trials: Sequence[Trial], agent: Agent | None, coordinator: Coordinator, listener: Listener
+) -> list[TaskResult]:
+    return run_side_by_side([(coordinator, agent, trials)], listener)[0]
 
 
 def load_factor(

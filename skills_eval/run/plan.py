@@ -2,13 +2,18 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
+from typing import Any
+
+from msgspec import to_builtins
 
 from skills_eval.common.digest import digest
 from skills_eval.common.paths import CONFIG_DIR
+from skills_eval.grading.checks.python import name_function
 from skills_eval.inputs.document import Document, suggest
 from skills_eval.inputs.settings.agent import AgentSettings
 from skills_eval.inputs.settings.model import Settings
@@ -16,6 +21,8 @@ from skills_eval.inputs.settings.options import Options
 from skills_eval.inputs.suites.files import Entry, find_suite, read_entries
 from skills_eval.inputs.suites.format import Generated, Labels
 from skills_eval.inputs.suites.loader import Loader, Test
+from skills_eval.inputs.suites.objects import entries_of
+from skills_eval.model.check import Check
 from skills_eval.model.dimension import Dimension
 from skills_eval.model.errors import InputError
 from skills_eval.model.run import MODES, Mode
@@ -25,6 +32,7 @@ from skills_eval.run.generated import Slot, fixed_task, slots
 
 BUILTIN_SUITE = "builtin"
 _WORKSPACE_LABELS = Labels(tags=["workspace"])
+GIVEN_SUITE = "cases"  # those that a script gives to `evaluate`
 _TASKS_UNLESS_LISTED: dict[Mode, int] = {"quick": 3, "standard": 9, "deep": 18}
 
 
@@ -90,8 +98,20 @@ def _plugin_tests(registry: Registry, loader: Loader, listed: set[str]) -> Itera
             yield from loader.load(placed, dimension.id, shipped=True)
 
 
+def _spelt_out(registry: Registry, check: Check | Callable[..., object]) -> dict[str, Any]:
+    """Returns a check that was given as an object or a function, as a suite would have it."""
+    names = [name for name, kind in registry.checks.items() if type(check) is kind]
+    if names:
+        return {"type": names[0], **to_builtins(check)}
+    function = check.grade if isinstance(check, Check) else check
+    critical = getattr(check, "critical", False)
+    return {"type": "python", "value": name_function(function), "critical": critical}
+
+
 def _tests(paths: Sequence[Path], registry: Registry, options: Options) -> list[Test]:
     loader = Loader(registry.checks, options.llm_judge)
+    if options.cases is not None:
+        return loader.load(entries_of(options.cases, partial(_spelt_out, registry)), GIVEN_SUITE)
     tests = [
         test
         for path in paths
@@ -125,7 +145,7 @@ def _has_workspace(agent: AgentSettings) -> bool:
 
 def _workspace_tasks(registry: Registry, settings: Settings, options: Options) -> Iterator[Task]:
     """Yields a task of each workspace family. They have no slot, so no probe mirrors them."""
-    if options.suite or not _has_workspace(settings.agent):
+    if options.suite or options.cases is not None or not _has_workspace(settings.agent):
         return
     for dimension in registry.dimensions.values():
         for family in dimension.workspace_families:
@@ -163,7 +183,10 @@ def _weigh(plan: Plan, dimensions: dict[str, Dimension], settings: Settings) -> 
 
 
 def make_plan(registry: Registry, settings: Settings, options: Options, workspace: Path) -> Plan:
-    if options.suite:
+    paths: list[Path] = []
+    if options.cases is not None:
+        plan = Plan(GIVEN_SUITE + _selection(options), paths)
+    elif options.suite:
         paths = [find_suite(options.suite, settings.lang, Path(), workspace)]
         plan = Plan(_suite_name(paths[0], workspace) + _selection(options), paths)
         plan.suite_file = _suite_file(options.suite, paths[0], workspace)
@@ -187,7 +210,7 @@ def make_plan(registry: Registry, settings: Settings, options: Options, workspac
     larger = (t for t in tests if t.labels.enabled and not _runs_in(t.labels, settings.mode))
     plan.other_cases = [test.task.id for test in larger if test.task]
     plan.slots = list({slot.id: slot for slot in plan.slots}.values())
-    plan.alone = bool(options.suite or _selection(options))
+    plan.alone = plan.suite != BUILTIN_SUITE
     if plan.alone and not (plan.tasks or plan.slots):
         remedy = "Check `enabled` and the mode tags; `tasks` lists the ids and dimensions."
         raise InputError(f"{plan.suite}: no test is left to run in {settings.mode} mode. {remedy}")

@@ -30,6 +30,7 @@ class Ticket:
 
     trial: Trial
     result: TaskResult | None = None
+    settled: bool = False  # its result counts
     alone: bool = False
     timed_out_alone: bool = False
     rejected: bool = False

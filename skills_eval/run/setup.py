@@ -55,6 +55,20 @@ class Setup:
     def variant(self) -> Variant:
         return Variant(self.settings.name, self.settings.agent)
 
+    @property
+    def variants(self) -> dict[str, AgentSettings]:
+        """Returns the variants that the options ask to compare, if any."""
+        if len(self.options.agents) < 2 and not self.options.variants:
+            return {}
+        from skills_eval.inputs.settings.variants import chosen_variants
+
+        return chosen_variants(self.documents, self.settings, self.options)
+
+    def with_agent(self, own: AgentSettings) -> "Setup":
+        """Returns the same run of another agent. Its judge stays the same."""
+        settings = structs.replace(self.settings, agent=own, judge=_judge_settings(self.settings))
+        return replace(self, settings=settings, findings=[])
+
     def worker(self, run_id: str) -> Worker:
         """Returns a worker for this run that has no agent or judge yet."""
         settings = self.settings
@@ -70,7 +84,8 @@ class Setup:
 
 
 def _wants_example(options: Options) -> bool:
-    if options.agent or options.suite or options.telemetry or options.base_url:
+    named = (options.agent, options.variants, options.suite, options.telemetry, options.base_url)
+    if any(named) or options.cases is not None:
         return False
     return not named_workspace(options.workspace) and not looks_like_workspace(Path.cwd())
 

@@ -112,3 +112,12 @@ def detectable_drop(pairs: Sequence[Pair], test: Test) -> float | None:
 def _squares(pairs: Sequence[Pair]) -> float:
     mean = fmean(pair.change for pair in pairs)
     return sum((pair.change - mean) ** 2 for pair in pairs)
+
+
+def among_variants(count: int) -> Test:
+    """Returns the test for each of so many variants against the first (Bonferroni).
+
+    Together, in both directions and in all dimensions, they have 5% of false alarms.
+    """
+    comparisons = max(count - 1, 1)
+    return Test(alpha=0.021 / comparisons, dimension_alpha=0.01 / comparisons)

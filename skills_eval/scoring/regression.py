@@ -17,7 +17,7 @@ from skills_eval.scoring.trials import counting_unscored_as, is_scored
 # The average, the dimensions and the single cases share 5% of false alarms.
 AGAINST_STANDARD = Test(alpha=0.022, dimension_alpha=0.01, by_trial=True)
 # Runs that `--baseline` names get no extra trials, so their average needs more of that share.
-AGAINST_RUNS = Test(alpha=0.04, dimension_alpha=0.005, by_trial=True)
+AGAINST_RUNS = Test(alpha=0.034, dimension_alpha=0.005, by_trial=True)
 ESTABLISHED = 3  # trials a case
 _BEYOND_DOUBT = 0.001
 

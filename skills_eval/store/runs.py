@@ -82,15 +82,15 @@ class Store:
             raise InputError(f"{wanted} is stored in {self.root}. {remedy}")
         return read_run(self.run_path(stored))
 
-    def save(self, run: Run, markdown: str) -> Path:
-        """Stores the run, then its history line, and returns its report's path. Raises OSError."""
+    def save(self, run: Run, markdown: str = "") -> Path:
+        """Stores the run, then its history line, and returns its report or file. Raises OSError."""
         for folder in (self.root, self.root / "runs", self.root / "reports"):
             make_private_folder(folder)
         write_atomically(self.run_path(run.run_id), encode_json(run))
         with locked(self.root):
             with open_lines(self.history_path) as history:
                 append_line(history, msgspec.json.encode(history_line(run)))
-            return self._save_report(run, markdown)
+            return self._save_report(run, markdown) if markdown else self.run_path(run.run_id)
 
     def _save_report(self, run: Run, markdown: str) -> Path:
         """Writes `<date>.md`. Our earlier report of the day moves aside; another tool's stays."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
+from itertools import count
 from pathlib import Path
 from types import ModuleType
 
@@ -16,6 +17,7 @@ from skills_eval.model.transcript import Transcript
 from skills_eval.model.verdict import PASSED, Verdict, failed
 
 SETTING = "check_modules"  # the key of the settings whose value `allow_modules` is given
+_GIVEN = "<given>"  # no module can have this name
 
 
 @dataclass
@@ -57,6 +59,16 @@ def allow_modules(workspace: Path, named: Sequence[str]) -> None:
     """
     global _allowed
     _allowed = _AllowedModules(workspace.resolve(), tuple(named))
+
+
+def name_function(function: Callable[..., object]) -> str:
+    """Returns a name by which a `python` check in this process finds a function given in code."""
+    name = getattr(function, "__name__", type(function).__name__)
+    module = _allowed.loaded.setdefault(_GIVEN, ModuleType(_GIVEN))
+    names = (f"{name}{f'-{n}' * (n > 1)}" for n in count(1))
+    name = next(each for each in names if getattr(module, each, function) == function)
+    setattr(module, name, function)
+    return f"{_GIVEN}:{name}"
 
 
 def _import_file(path: Path) -> ModuleType:

@@ -1,8 +1,8 @@
 """Settings of the agent under test, and of the judge."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import field
+from msgspec import Meta, field
 
 from skills_eval.inputs.settings.section import Section, Weight
 from skills_eval.model.transcript import Usage
@@ -42,3 +42,9 @@ class AgentSettings(Section):
             return usage
         cost = usage.input_tokens * self.prices.input + usage.output_tokens * self.prices.output
         return Usage(usage.input_tokens, usage.output_tokens, cost / 1e6)
+
+
+class VariantSettings(AgentSettings, kw_only=True):
+    """The keys that a variant gives replace those of `agent`."""
+
+    name: Annotated[str, Meta(min_length=1, max_length=80)]

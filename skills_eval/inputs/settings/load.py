@@ -45,7 +45,7 @@ def _host(url: str | None) -> str:
         return ""
 
 
-def _with_options(
+def with_options(
     saved: dict[str, Any], spec: str | None, base_url: str | None, api_key_env: str | None
 ) -> dict[str, Any]:
     """Returns an agent's settings with the options applied.
@@ -72,10 +72,10 @@ def load_settings(documents: list[Document], options: Options) -> Settings:
     for document in documents:
         data = _merged(data, document.data)
     data |= {key: value for key in _PLAIN_OPTIONS if (value := getattr(options, key)) is not None}
-    data["agent"] = _with_options(
+    data["agent"] = with_options(
         data.get("agent", {}), options.agent, options.base_url, options.api_key_env
     )
-    data["judge"] = _with_options(
+    data["judge"] = with_options(
         data.get("judge", {}), options.judge, options.judge_base_url, options.judge_api_key_env
     )
     try:

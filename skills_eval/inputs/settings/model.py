@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta, field
 
 from skills_eval.common.text import Lang
-from skills_eval.inputs.settings.agent import AgentSettings
+from skills_eval.inputs.settings.agent import AgentSettings, VariantSettings
 from skills_eval.inputs.settings.sandbox import SandboxSettings
 from skills_eval.inputs.settings.scoring import LatencyScale
 from skills_eval.inputs.settings.section import Count, Positive, Section, Weight
@@ -24,6 +24,7 @@ class Settings(Section):
     mode: Mode = "standard"
     lang: Lang = "en"
     agent: AgentSettings = field(default_factory=AgentSettings)
+    variants: list[VariantSettings] = []  # run with --variant
     judge: AgentSettings = field(default_factory=AgentSettings)
     concurrency: Annotated[int, Meta(ge=1, le=512)] = 8
     timeout: Annotated[float, Meta(gt=0, le=86_400)] = 600

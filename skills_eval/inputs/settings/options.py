@@ -16,6 +16,8 @@ class Options:
     name: str | None = None
 
     agent: str | None = None
+    agents: Sequence[str] = ()  # every --agent, if it is repeated
+    variants: Sequence[str] = ()
     base_url: str | None = None
     api_key_env: str | None = None
     llm_judge: bool = False
@@ -24,6 +26,7 @@ class Options:
     judge_api_key_env: str | None = None
 
     suite: str | Path | None = None
+    cases: object = None  # in place of a suite's file: its content, as Python objects
     ids: Sequence[str] = ()
     tags: Sequence[str] = ()
     dimensions: Sequence[str] = ()

@@ -1,6 +1,6 @@
 """Reads a suite file of any format as a list of entries that know their place."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -60,7 +60,7 @@ def find_suite(named: str | Path, lang: Lang, *folders: Path) -> Path:
     return next((candidate for candidate in candidates if candidate.is_file()), path)
 
 
-def _listed(document: Document) -> Iterator[Entry]:
+def listed_entries(document: Document) -> Iterator[Entry]:
     tests: object = document.data or []
     place: list[str] = []
     if isinstance(tests, dict):
@@ -83,7 +83,7 @@ def _entries(path: Path) -> Iterator[Entry]:
 
             return (Entry(row.data, row) for row in load_sheets(path))
         case ".json" | ".yaml" | ".yml":
-            return _listed(load_document(path, _AS_TYPED))
+            return listed_entries(load_document(path, _AS_TYPED))
     if not path.exists():
         raise InputError(f"{path}: there is no such file. Check the path.")
     raise InputError(f"{path}: not a suite format. Save it as .yaml, .json, .jsonl, .csv or .xlsx.")
@@ -102,9 +102,13 @@ def require_text(entry: Entry) -> None:
 
 
 def read_entries(path: Path) -> list[Entry]:
+    return checked_entries(_entries(path), path)
+
+
+def checked_entries(found: Iterable[Entry], path: Path) -> list[Entry]:
     """Returns a suite's tests, without its comments. Raises InputError if there are none."""
     entries: list[Entry] = []
-    for entry in _entries(path):
+    for entry in found:
         if isinstance(entry.data, dict) and entry.data.keys() == {"_comment"}:
             continue
         if len(entries) == MAX_TESTS:
