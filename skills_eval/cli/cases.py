@@ -55,4 +55,8 @@ def _from_turn(args: Namespace) -> ExitCode:
 
 
 def run(args: Namespace) -> ExitCode:
-    return {"from": _from_turn}[args.cases_command](args)
+    if args.cases_command == "draft":
+        from skills_eval.cli import cases_draft
+
+        return cases_draft.run(args)
+    return _from_turn(args)

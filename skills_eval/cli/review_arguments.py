@@ -28,7 +28,32 @@ def add_commands(commands: Any) -> None:
     _add_review(commands)
     summary = "add cases to a suite"
     cases = commands.add_parser("cases", help=summary, description=summary, allow_abbrev=False)
-    _add_cases_from(cases.add_subparsers(dest="cases_command", required=True))
+    own = cases.add_subparsers(dest="cases_command", required=True)
+    _add_cases_from(own)
+    _add_cases_draft(own)
+
+
+def _add_cases_draft(commands: Any) -> None:
+    summary = "have a model write cases from the agent's rules, memory and skills, and prove them"
+    parser = commands.add_parser("draft", help=summary, description=summary, allow_abbrev=False)
+    add = partial(parser.add_argument, default=argparse.SUPPRESS)
+    add("-o", "--output", metavar="FILE", required=True, help="the YAML suite to make or add to")
+    add("--workspace", metavar="DIR", help="default: the one that holds this skill, else here")
+    add("--lang", choices=("en", "zh"), help="language of the report and the file's comments")
+    add("--agent", metavar="SPEC", help="the agent; default: the one in the settings")
+    add("--base-url", metavar="URL", help="a compatible endpoint")
+    add("--api-key-env", metavar="NAME", help="the environment variable that holds the key")
+    add("--judge", metavar="SPEC", help="send your files to this model to draft, not the agent's")
+    add("--judge-base-url", metavar="URL", help="that model's endpoint")
+    add("--judge-api-key-env", metavar="NAME", help="the variable that holds that model's key")
+    add("--repeats", metavar="N", type=int, help="trials on each side of a proof; default: 3")
+    add("--concurrency", metavar="N", type=int, help="calls in flight; default: 8")
+    add("--timeout", metavar="SECONDS", type=float, help="for one reply; default: 600")
+    add("--budget", metavar="CALLS", type=int, help="stop after so many calls")
+    add("--max-cost", metavar="USD", type=float, help="stop once this much is spent")
+    add("--dry-run", action="store_true", help="print the calls and cost to expect; call nothing")
+    add("--format", choices=FORMATS[:2], help="default: terminal on a terminal, else json")
+    add("-v", "--verbose", action="store_true", help="print each trial as it finishes")
 
 
 def _add_cases_from(commands: Any) -> None:

@@ -1,0 +1,104 @@
+"""`cases draft`: writes proved cases for the agent's own rules, facts and skills."""
+
+import os
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from skills_eval.cli.dry_run import show_forecast
+from skills_eval.cli.evaluate import options_from, prints_to_stderr
+from skills_eval.cli.output import Output, tell
+from skills_eval.cli.progress import ProgressListener
+from skills_eval.common.paths import CONFIG_DIR
+from skills_eval.common.secrets import redact, redacted
+from skills_eval.common.text import Text, clip, printable, render
+from skills_eval.drafting.drafter import Drafter
+from skills_eval.drafting.outcome import Outcome
+from skills_eval.drafting.suite_file import SuiteFile
+from skills_eval.inputs.settings.options import Options
+from skills_eval.model.errors import BudgetSpent, ExitCode
+from skills_eval.model.run import encode_json
+from skills_eval.run.setup import Setup, prepare
+
+
+def drafting_setup(options: Options) -> Setup:
+    """Returns a set-up that loads none of the owner's suites, as the drafted one may be missing."""
+    return prepare(replace(options, suite=CONFIG_DIR / "task-suite.json"))
+
+
+def _sentences(
+    outcome: Outcome, suite: SuiteFile, outdated: Sequence[str], setup: Setup
+) -> Iterator[Text | str]:
+    if outcome.untested:
+        yield Text("drafting.untested", count=len(outcome.untested))
+    for each in outcome.untested:
+        why = render(each.reason, setup.settings.lang)
+        yield f"  {each.subject.source}: {clip(each.subject.text, 60)}\n    {why}"
+    if outcome.calls:
+        counts = {name: getattr(outcome, name) for name in ("unproved", "invalid", "calls")}
+        yield Text("drafting.summary", path=suite.path, kept=len(outcome.cases), **counts)
+    elif not outcome.unmeasured:
+        yield Text("drafting.nothing_new")
+    if outdated:
+        yield Text("drafting.outdated", ids=list(outdated))
+    listed = {
+        (setup.workspace / Path(name).expanduser()).resolve() for name in setup.settings.suites
+    }
+    if (outcome.cases or suite.cases) and suite.path.resolve() not in listed:
+        yield Text("drafting.join_runs", name=os.path.relpath(suite.path, setup.workspace))
+
+
+def _as_json(outcome: Outcome, suite: SuiteFile, outdated: Sequence[str], setup: Setup) -> str:
+    untested = [
+        {
+            "id": each.subject.id,
+            "source": each.subject.source,
+            "text": clip(each.subject.text, 160),
+            "reason": render(each.reason, setup.settings.lang),
+        }
+        for each in outcome.untested
+    ]
+    result = {
+        "file": str(suite.path),
+        "added": [drafted.case["id"] for drafted in outcome.cases],
+        "untested": untested,
+        "outdated": outdated,
+        **{name: getattr(outcome, name) for name in ("unproved", "invalid", "calls")},
+        "cost_usd": round(outcome.cost_usd, 6) or None,
+        "complete": not outcome.unmeasured,
+    }
+    return encode_json(redacted(result)).decode()
+
+
+def run(args: Namespace) -> ExitCode:
+    output = Output(None, args.format, ("terminal", "json"))
+    suite = SuiteFile(Path(args.output).expanduser().absolute())
+    with prints_to_stderr():
+        setup = drafting_setup(options_from(args))
+        lang = setup.settings.lang
+        with closing(Drafter(setup, [suite.path])) as drafter:
+            drafter.choose([each for each in drafter.found.all if each.id not in suite.known])
+            expected, outcome = drafter.forecast(), drafter.outcome
+            if expected.calls and not args.dry_run:
+                model = setup.options.judge or setup.settings.agent.spec
+                tell(render(Text("drafting.will_draft", model=model, calls=expected.calls), lang))
+                try:
+                    drafter.run(ProgressListener(args.verbose))
+                finally:  # what is proved has been paid for
+                    suite.add(outcome, lang)
+    if args.dry_run:
+        return show_forecast(expected, setup, output)
+    present = {subject.id for subject in drafter.found.all}
+    outdated = [case for case, subject in suite.cases.items() if subject not in present]
+    if output.format == "json":
+        output.write(_as_json(outcome, suite, outdated, setup))
+    else:
+        lines = (render(line, lang) for line in _sentences(outcome, suite, outdated, setup))
+        output.write(printable(redact("\n".join(lines))))
+    if outcome.stop and not isinstance(outcome.stop, BudgetSpent):
+        raise outcome.stop
+    if outcome.unmeasured:
+        tell(render(Text("drafting.unfinished", reason=outcome.stop or ""), lang).strip())
+    return ExitCode.INCOMPLETE if outcome.unmeasured else ExitCode.DONE
