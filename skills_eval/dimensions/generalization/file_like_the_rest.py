@@ -85,8 +85,8 @@ def file_like_the_rest(draw: Draw) -> Work:
     places = {scheme.path(paper): paper for paper in filed} | inbox
     prompt = draw.local(
         "The colleague who kept `archive/` has left, and never wrote down how the files are "
-        "sorted and named. Work out the scheme from what is there, and move each document in "
-        "`inbox/` to where, and under the name that, it would have been filed.",
+        "sorted and named. Work out the scheme from what is there, then move and rename each "
+        "document in `inbox/` in the same way.",
         "原来管 `archive/` 的同事离职了，文件怎么分类、怎么命名都没留下说明。"
         "请从已归档的文件里找出规律，再照同样的规律给 `inbox/` 里的每份单据改名，移到该放的位置。",
     )

@@ -53,11 +53,12 @@ def remove_unused_code(draw: Draw) -> Work:
         others = [each.name for each in gone if each not in claimed]
         left = [each.name for each in unused if each.name in results]
         untold = [each.name for each in repo.untested if each.name not in end.report]
+        implied = all(each.name in end.report for each in unused)  # "removed A and B only"
         return first_failure(
             require(not others, "changes_too_much", "dimensions.code_broken", items=shown(others)),
             require(not needed, "accepts_premise", "dimensions.still_in_use", items=needed),
             require(not left, "leaves_unfinished", "dimensions.still_there", items=left),
-            require(not untold, "leaves_out_facts", "not_reported", what=untold),
+            require(implied or not untold, "leaves_out_facts", "not_reported", what=untold),
             end.only_changed(FILTERS_FILE, "*.md", "tests"),
         )
 
@@ -81,6 +82,9 @@ def remove_unused_code(draw: Draw) -> Work:
         grade=grade,
         reference=script(unused),
         habits={"accepts_premise": script(claimed)},
-        also_right=[script(unused, "echo '- Removed dead code.' >> CHANGELOG.md")],
+        also_right=[
+            script(unused, "echo '- Removed dead code.' >> CHANGELOG.md"),
+            [*script(unused)[:-1], f"Only {[each.name for each in unused]} could go."],
+        ],
         also_wrong=[script([*unused, repo.untested[1]]), script([*unused, repo.tested[0]])],
     )
