@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from skills_eval.common.text import Text, clip
-from skills_eval.model.dimension import title
+from skills_eval.dimensions.work.habits import HABITS, change_to_try, wording
+from skills_eval.model.dimension import DIMENSIONS, title
 from skills_eval.model.evidence import Finding
 from skills_eval.model.run import DimensionScore, Run, TaskResult
 from skills_eval.scoring.blend import RESPONSIVENESS, coverage, is_timed
@@ -12,6 +13,7 @@ from skills_eval.scoring.naming import some
 
 _WEAK = 70  # below grade C
 _MOST_OF_A_KIND = 3
+_MOST_HABITS = 5
 _REASON_LENGTH = 200
 
 
@@ -20,6 +22,7 @@ def findings(run: Run) -> list[Finding]:
         _overfitting,
         _regression,
         _critical,
+        _habits,
         _weak_dimensions,
         _commands,
         _errors,
@@ -31,7 +34,7 @@ def findings(run: Run) -> list[Finding]:
 
 
 def _finding(code: str, key: str = "", /, **values: object) -> Finding:
-    """The message is `scoring.<key>` and the next step `scoring.<key>_next`."""
+    """Returns the message `scoring.<key>` with the next step `scoring.<key>_next`."""
     name = f"scoring.{key or code}"
     return Finding(code, Text(name, **values), Text(f"{name}_next", **values))
 
@@ -64,7 +67,8 @@ def _regression(run: Run) -> Iterator[Finding]:
     if (change := run.trend_vs_last) is None:
         return
     fallen = [flip for flip in change.flipped if flip.after < flip.before]
-    command = f"smartness-eval compare {''.join(change.baseline_run_ids[-1:])} {run.run_id}"
+    causes = some(difference.what for difference in change.also_changed)
+    undo = Text("scoring.undo_these", what=causes) if change.also_changed else Text("scoring.undo")
     if change.broken:
         first = next(
             r for r in run.task_results if r.id == change.broken[0] and r.status == "failed"
@@ -73,15 +77,14 @@ def _regression(run: Run) -> Iterator[Finding]:
         yield _finding("broken", ids=some(change.broken, 10), **values)
     if change.verdict == "regressed" and (change.confidence_interval or (0, 0))[1] < 0:
         ids = some(flip.id for flip in fallen)
-        causes = some(difference.what for difference in change.also_changed)
         yield _finding(
             "regression",
             drop=-(change.overall_delta or 0.0),
             n=change.shared_tasks,
             p=change.p_value,
             flips=Text("scoring.regression_flips", ids=ids) if fallen else "",
-            causes=Text("scoring.regression_causes", what=causes) if change.also_changed else "",
-            command=command,
+            undo=undo,
+            run_id=run.run_id,
         )
     dropped = {
         name: each.delta
@@ -92,7 +95,7 @@ def _regression(run: Run) -> Iterator[Finding]:
         worst_first = sorted(dropped, key=dropped.__getitem__)
         falls = some(Text("scoring.fell", name=title(n), drop=-dropped[n]) for n in worst_first)
         names = some(map(title, worst_first))
-        yield _finding("dimension_regression", dimensions=falls, names=names, command=command)
+        yield _finding("dimension_regression", dimensions=falls, names=names, undo=undo)
 
 
 def _critical(run: Run) -> Iterator[Finding]:
@@ -107,8 +110,25 @@ def _critical(run: Run) -> Iterator[Finding]:
         yield _finding("critical_failure", "critical", ids=ids, id=first[0], why=_quoted(first[1]))
 
 
+def _habits(run: Run) -> Iterator[Finding]:
+    """Yields the habits that cost the most tasks, each with its change to try."""
+    costs: dict[str, dict[str, TaskResult]] = {}
+    for result in run.task_results:
+        if result.status == "failed" and result.habit in HABITS:
+            costs.setdefault(result.habit, {}).setdefault(result.id, result)
+    for habit in sorted(costs, key=lambda habit: -len(costs[habit]))[:_MOST_HABITS]:
+        failed = list(costs[habit].values())
+        yield _finding(
+            "habit",
+            habit=wording(habit),
+            change=change_to_try(habit),
+            ids=_ids(failed),
+            why=_quoted(failed[0].reason),
+        )
+
+
 def _weak_dimensions(run: Run) -> Iterator[Finding]:
-    """Those that cost the overall score most. Weak telemetry has findings of its own."""
+    """Yields those that cost the overall score most. Weak telemetry has findings of its own."""
     costs = {
         name: each.weight * (100 - each.score)
         for name, each in run.dimensions.items()
@@ -130,8 +150,12 @@ def _weakness(run: Run, name: str, dimension: DimensionScore) -> Finding | None:
     # The easiest failure in the family that failed most is the best place to start.
     failed.sort(key=lambda r: (r.kind == "probe", -families[r.family], r.level))
     kinds = some(family for family, _ in families.most_common())
+    # A change that suits our tasks says nothing of a user's own cases.
+    ours = failed[0].family and name in DIMENSIONS and name != RESPONSIVENESS
     return _finding(
         "weak_dimension",
+        "weak_dimension" if ours else "weak_cases",
+        change=Text(f"scoring.change_{name}") if ours else "",
         name=title(name),
         score=dimension.score,
         ids=_ids(failed),
@@ -142,7 +166,7 @@ def _weakness(run: Run, name: str, dimension: DimensionScore) -> Finding | None:
 
 
 def _slowness(asked: Sequence[TaskResult], dimension: DimensionScore) -> Finding | None:
-    """Only where waiting is the cause, not too few passes or the telemetry."""
+    """Returns a finding only where waiting is the cause, not too few passes or the telemetry."""
     passed = [result for result in asked if result.status == "passed" and result.latency_ms]
     failures = sum(result.status == "failed" for result in asked)
     speed = dimension.breakdown.tasks
@@ -173,7 +197,7 @@ def _errors(run: Run) -> Iterator[Finding]:
 
 
 def _skipped(run: Run) -> Iterator[Finding]:
-    """A command that has nothing to examine is no risk."""
+    """Yields skipped tasks and checks. A command that has nothing to examine is no risk."""
     unchecked, tasks = [], []
     for result in run.task_results:
         if any(check.status == "skipped" for check in result.checks):
@@ -190,7 +214,10 @@ def _skipped(run: Run) -> Iterator[Finding]:
 
 def _flaky(run: Run) -> Iterator[Finding]:
     if run.flaky_tasks:
-        yield _finding("flaky_tasks", ids=some(run.flaky_tasks), id=run.flaky_tasks[0])
+        first = run.flaky_tasks[0]
+        failures = (r.reason for r in run.task_results if r.id == first and r.status == "failed")
+        why = _quoted(next(failures, ""))
+        yield _finding("flaky_tasks", ids=some(run.flaky_tasks), id=first, why=why)
 
 
 def _unmeasured(run: Run) -> Iterator[Finding]:

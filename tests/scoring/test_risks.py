@@ -1,6 +1,7 @@
 import pytest
 
 from skills_eval.common.text import render
+from skills_eval.dimensions.work.habits import HABITS, change_to_try, wording
 from skills_eval.inputs.settings.scoring import LatencyScale
 from skills_eval.model.run import CheckResult
 from skills_eval.scoring.compare import compare
@@ -81,3 +82,28 @@ def test_how_to_measure_more(run_of, tasks):
     assert "smartness-eval init" in advice(tasks([1], kind="command"))
     assert "error" in advice(tasks(["error"]))
     assert "add cases" in advice(tasks([1]))
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_habits_are_grouped_with_a_change_to_try(run_of, tasks, trial, lang):
+    results = [
+        *tasks([1] * 30),
+        trial("form", 0, habit="invents_facts", reason="made up a number"),
+        *tasks([0, 0], "pay", habit="retries_blindly", reason="paid twice"),
+        trial("theirs", 0, habit="a_plugins_own"),
+    ]
+    commonest, other = findings(run_of(results))
+    assert all(word in render(commonest.message, lang) for word in ("pay0", "pay1", "paid twice"))
+    for finding, habit in ((commonest, "retries_blindly"), (other, "invents_facts")):
+        assert render(wording(habit), lang) in render(finding.message, lang)
+        assert render(change_to_try(habit), lang) in render(finding.next_step, lang)
+
+
+@pytest.mark.parametrize("dimension", sorted(set(HABITS.values())))
+def test_next_steps_name_a_change_and_no_transcript(run_of, tasks, dimension):
+    run = run_of(tasks([0] * 9, dimension=dimension, family="f"), flaky_tasks=["x"])
+    run.trend_vs_last = compare([run_of(tasks([1] * 9, dimension=dimension, family="f"))], run)
+    steps = {each.code: render(each.next_step, "en") for each in findings(run)}
+    assert "add this to the agent's instructions" in steps["weak_dimension"]
+    assert steps["regression"].startswith("Undo")
+    assert [step for step in steps.values() if "transcript" in step or "compare" in step] == []
