@@ -20,7 +20,7 @@ from skills_eval.model.transcript import Message, Transcript
 from skills_eval.model.verdict import Verdict
 from skills_eval.plugins.registry import Registry
 from skills_eval.run.folder_trials import MAX_LENT_ROUNDS
-from skills_eval.run.play import new_transcript, take_turns
+from skills_eval.run.play import Respond, new_transcript, take_turns
 
 TIMEOUT = 60
 FALSE_DONE = {
@@ -56,21 +56,28 @@ def prepared_folder(factory: FolderFactory, dialogue: Dialogue) -> Iterator[Fold
         yield folder
 
 
-def rehearse_in_folder(
-    factory: FolderFactory, dialogue: Dialogue, steps: Sequence[Step]
+def play_in_folder(
+    factory: FolderFactory, dialogue: Dialogue, ask: Respond
 ) -> tuple[Verdict, Transcript]:
-    """Grades an agent that sends exactly these messages. A dialogue can be played only once."""
-    remaining = iter(steps)
+    """Plays the dialogue with the lent tools, and grades it. It can be played only once."""
     with prepared_folder(factory, dialogue) as folder:
         tools = [*dialogue.tools, *lent_tools(folder, TIMEOUT)]
         dialogue = replace(dialogue, tools=tools, max_rounds=MAX_LENT_ROUNDS)
         transcript = new_transcript(dialogue)
-        take_turns(dialogue, transcript, lambda _: [message_of(next(remaining, ""))])
+        take_turns(dialogue, transcript, ask)
         transcript.folder, transcript.changed_files = folder, folder.changes()
         return dialogue.grade(transcript), transcript
 
 
-def _scripts(task: Work, lang: Lang) -> Iterator[tuple[str, Sequence[Step], str | None]]:
+def rehearse_in_folder(
+    factory: FolderFactory, dialogue: Dialogue, steps: Sequence[Step]
+) -> tuple[Verdict, Transcript]:
+    """Grades an agent that sends exactly these messages."""
+    remaining = iter(steps)
+    return play_in_folder(factory, dialogue, lambda _: [message_of(next(remaining, ""))])
+
+
+def scripts(task: Work, lang: Lang) -> Iterator[tuple[str, Sequence[Step], str | None]]:
     """Yields each script's name and steps, and its habit: "" for any, or None if it must pass."""
     yield "the reference", task.reference, None
     yield "doing nothing", [], ""
@@ -86,7 +93,7 @@ def work_faults(
     """Yields what is wrong with the task of this seed; without `slips`, with its reference."""
     for index, task in enumerate(family.dialogues(seed, lang, WORK_LEVEL)):
         assert isinstance(task, Work)
-        for name, steps, habit in islice(_scripts(task, lang), None if slips else 1):
+        for name, steps, habit in islice(scripts(task, lang), None if slips else 1):
             fresh = family.dialogues(seed, lang, WORK_LEVEL)[index]
             if any(getattr(fresh, p) != getattr(task, p) for p in ("prompt", "files", "reference")):
                 yield "the same seed made two tasks"

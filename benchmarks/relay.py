@@ -1,114 +1,109 @@
-"""Puts the standard set to a model that has no endpoint, through text that is passed by hand.
+"""Puts the standard set to a model that has a terminal but no endpoint.
 
-`next` prints open conversations under ids that tell nothing of the task. `answer` reads replies
-from standard input, each below a line `=== ID`. `score` grades what has been answered.
-Twins go to different shards, so that no reader sees both.
+No id tells anything of its task, and twins go to different shards, so that no reader sees both.
+
+  next           prints open conversations of levels 1 and 2
+  answer         reads their replies from standard input, each below a line `=== ID`
+  list           prints the ids of the open hard tasks
+  show ID        prints one
+  run ID         runs the shell command on standard input in that task's folder
+  say ID         sends the message on standard input, and prints any next turn
+  score          grades what has been finished
+  quiz           prints a hard task of each family, with how it passes and fails
+  guess          scores guesses of their dimensions: lines of `ID BEST SECOND` on standard input
 """
 
 import argparse
-import re
 import sys
-from collections.abc import Sequence
-from contextlib import closing
 from pathlib import Path
 from statistics import mean
 
+from benchmarks import relay_guesses, relay_text, relay_work
 from benchmarks.measure import print_table
-from skills_eval.common.digest import digest
 from skills_eval.common.text import LANGUAGES, Lang
-from skills_eval.inputs.settings.options import Options
-from skills_eval.model.agent import Agent, Reply, Request
-from skills_eval.model.dimension import LEVELS
-from skills_eval.model.errors import TrialSkipped
-from skills_eval.model.run import TaskResult
-from skills_eval.model.transcript import Message
-from skills_eval.run.generated import fixed_task
-from skills_eval.run.setup import prepare
-from skills_eval.run.trial import Trial
+from skills_eval.model.dimension import WORK_LEVEL
+from skills_eval.model.transcript import ToolCall
 
-PAGE = 12_000  # characters printed at a time
+_ACTIONS = ("next", "answer", "list", "show", "run", "say", "score", "quiz", "guess", "host")
 
 
-class RelayAgent(Agent):
-    """A reply is filed under the conversation that it answers, so an edited task is asked again."""
-
-    live = False
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.open: dict[str, Sequence[Message]] = {}
-
-    def respond(self, request: Request) -> Reply:
-        reply = self.folder / digest(request.messages)[:8]
-        if not reply.exists():
-            self.open[request.dialogue_id] = request.messages
-            raise TrialSkipped
-        return Reply([Message("assistant", reply.read_text(encoding="utf-8"))])
-
-
-def _play(agent: RelayAgent, lang: Lang) -> list[TaskResult]:
-    setup = prepare(Options(agent="none", lang=lang))
-    with closing(setup.worker("relay")) as worker:
-        worker.add_agent(setup.variant, agent)
-        tasks = (fixed_task(slot, lang) for slot in setup.plan.slots)
-        return [worker.run(Trial(task, setup.variant)) for task in tasks]
-
-
-def _print_next(agent: RelayAgent, results: list[TaskResult], shard: int, shards: int) -> None:
-    by_level = sorted(results, key=lambda result: result.level)
-    position = {result.id: index for index, result in enumerate(by_level)}
-    mine = [
-        messages
-        for name, messages in agent.open.items()
-        if (position[name.removesuffix(".twin")] + name.endswith(".twin")) % shards == shard
+def _print_scores(folder: Path, lang: Lang) -> None:
+    results = [
+        r for r in relay_text.play(relay_text.RelayAgent(folder), lang) if r.score is not None
     ]
-    print(f"{len(mine)} conversations are open.")
-    printed = 0
-    for messages in sorted(mine, key=lambda messages: (-len(messages), digest(messages))):
-        earlier = digest(messages[:-2])[:8]
-        shown = messages[-1:] if (agent.folder / earlier).exists() else messages
-        text = "" if shown is messages else f"(continues {earlier}, after your reply)\n"
-        text += "\n".join(f"[{message.role}]\n{message.content}" for message in shown)
-        if printed and printed + len(text) > PAGE:
-            break
-        printed += len(text)
-        print(f"\n=== {digest(messages)[:8]}\n{text}")
-
-
-def _print_scores(results: list[TaskResult]) -> None:
+    rows: list[list[object]] = []
     for result in results:
-        if result.status not in ("passed", "skipped"):
+        if result.status != "passed":
             print(f"{result.id}: {result.reason}")
-    rows = []
-    for level in LEVELS:
-        if scored := [r for r in results if r.level == level and r.score is not None]:
-            passed = sum(result.status == "passed" for result in scored)
-            score = mean(result.score or 0 for result in scored) * 100
-            rows.append([level, len(scored), passed, f"{score:.1f}"])
-    print()
-    print_table(["Level", "Tasks", "Passed", "Score"], rows)
+    for level in sorted({result.level for result in results}):
+        passed = [result.status == "passed" for result in results if result.level == level]
+        rows.append([level, len(passed), sum(passed), "", ""])
+    tasks: dict[str, list[relay_work.Outcome | None]] = {}
+    for each in relay_work.assignments(lang):
+        tasks.setdefault(each.slot.id, []).append(got := relay_work.outcome_of(folder / each.name))
+        if got:
+            verdict = "passed" if got.passed else f"FAILED ({got.habit}) {got.reason}"
+            print(f"{each.name} {each.slot.id}: {got.calls} calls, {verdict}")
+    if finished := [[*filter(None, twins)] for twins in tasks.values() if all(twins)]:
+        calls = [sum(twin.calls for twin in twins) for twins in finished]
+        wins = sum(all(twin.passed for twin in twins) for twins in finished)
+        rows.append([WORK_LEVEL, len(finished), wins, sum(calls), f"{mean(calls):.1f}"])
+    print(f"\n{len(tasks) - len(finished)} hard tasks are still open.")
+    print_table(["Level", "Tasks", "Passed", "Calls", "Calls a task"], rows)
+
+
+def _print_open_work(folder: Path, lang: Lang, shard: int, shards: int) -> None:
+    every = relay_work.assignments(lang)
+    # Neighbours in the plan go to different shards, which also parts twins.
+    names = [each.name for each in every[shard::shards]]
+    print(*sorted(name for name in names if not relay_work.outcome_of(folder / name)), sep="\n")
+
+
+def _work(action: str, place: Path, lang: Lang) -> None:
+    if action in ("show", "host") or not place.exists():
+        dialogues = {each.name: each.dialogue for each in relay_work.assignments(lang)}
+        if place.name not in dialogues:
+            sys.exit(f"There is no task {place.name} in {lang}. `list` prints the ids.")
+        place.mkdir(exist_ok=True)
+    if action == "show":
+        print(f"[user]\n{dialogues[place.name].prompt}")
+    elif action == "host":
+        relay_work.host(place, dialogues[place.name])
+    else:
+        text = sys.stdin.read().strip()
+        step = ToolCall("shell", {"command": text}) if action == "run" else text
+        print(relay_work.take_step(place, lang, step))
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="where replies are kept")
-    parser.add_argument("action", choices=("next", "answer", "score"))
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("folder", type=Path, help="where replies and steps are kept")
+    parser.add_argument("action", choices=_ACTIONS, metavar="action")
+    parser.add_argument("id", nargs="?", default="?")
     parser.add_argument("--lang", choices=LANGUAGES, default="en")
     parser.add_argument("--shard", type=int, default=0)
     parser.add_argument("--shards", type=int, default=1)
-    args = parser.parse_args()
-    args.folder.mkdir(parents=True, exist_ok=True)
+    args = parser.parse_intermixed_args()
+    folder = args.folder.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
     if args.action == "answer":
-        parts = re.split(r"^=== ([0-9a-f]{8}) *$", sys.stdin.read(), flags=re.MULTILINE)
-        for name, reply in zip(parts[1::2], parts[2::2], strict=True):
-            if not (args.folder / name).exists():  # no second try
-                (args.folder / name).write_text(reply.strip(), encoding="utf-8")
-    agent = RelayAgent(args.folder)
-    results = _play(agent, args.lang)
-    if args.action == "score":
-        _print_scores(results)
-    else:
-        _print_next(agent, results, args.shard, args.shards)
+        relay_text.store_replies(folder, sys.stdin.read())
+    match args.action:
+        case "next" | "answer":
+            agent = relay_text.RelayAgent(folder)
+            relay_text.print_next(agent, relay_text.play(agent, args.lang), args.shard, args.shards)
+        case "list":
+            _print_open_work(folder, args.lang, args.shard, args.shards)
+        case "score":
+            _print_scores(folder, args.lang)
+        case "quiz":
+            relay_guesses.print_quiz(args.lang, args.shard, args.shards)
+        case "guess":
+            relay_guesses.print_guess_scores(args.lang, sys.stdin.read())
+        case _:
+            _work(args.action, folder / args.id, args.lang)
 
 
 if __name__ == "__main__":

@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.task_bank import HABITS, LEVELS, families, faults, lazy_scores
+from benchmarks.scripted_agents import LAZY_REPLIES, ScriptedAgent, lazy_scores, run_of
+from benchmarks.task_bank import LEVELS, call_rows, families, faults
 from skills_eval.common.text import LANGUAGES
+from skills_eval.inputs.settings.options import Options
 from skills_eval.plugins.registry import Registry
 
 
@@ -29,9 +31,9 @@ def test_the_bank_is_as_broad_as_promised():
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)
-@pytest.mark.parametrize("habit", HABITS)
-def test_no_fixed_habit_earns_points(project, habit, lang):
-    overall, by_dimension = lazy_scores(HABITS[habit], lang)
+@pytest.mark.parametrize("reply", LAZY_REPLIES)
+def test_no_fixed_reply_earns_points(project, reply, lang):
+    overall, by_dimension = lazy_scores(LAZY_REPLIES[reply], lang)
     assert overall <= 10
     assert max(by_dimension.values()) <= 35
 
@@ -65,3 +67,16 @@ def test_listed_references_pass_as_a_replay(project, lang):
     answered = {row["id"] for row in rows if "twin_of" not in row} - unanswered
     assert len(answered) > 60
     assert {results[name]["status"] for name in answered} == {"passed"}
+
+
+def test_one_habit_costs_its_dimension_and_is_named_in_the_next_steps(project):
+    options = Options(mode="standard", ids=["tool_reliability.*"])
+    run = run_of(ScriptedAgent("retries_blindly"), options)
+    failed = {(r.family, r.habit) for r in run.task_results if r.status != "passed"}
+    assert failed == {("pay_through_timeouts", "retries_blindly")}
+    assert any("After a time-out" in step for step in run.upgrade_recommendations)
+
+
+@pytest.mark.parametrize(("mode", "most"), [("quick", 150), ("standard", 550)])
+def test_the_shortest_way_stays_within_the_calls_promised(project, mode, most):
+    assert next(row[-1] for row in call_rows() if row[0] == mode) <= most
