@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from skills_eval import __version__
-from skills_eval.cli import review_arguments, team_arguments
+from skills_eval.cli import review_arguments, skills_arguments, team_arguments
 
 FORMATS = ("terminal", "json", "markdown", "html", "junit")
 _AGENTS = (
@@ -164,6 +164,7 @@ def _add_commands(commands: Any) -> None:
         "--criterion", metavar="TEXT", default="correctness", help="for rows that name none"
     )
     review_arguments.add_commands(commands)
+    skills_arguments.add_command(lambda *words: _command(commands, *words))
     _command(commands, "trend", "scores over time", *_DISPLAY, "--format", "--name")
     team_arguments.add_commands(_command(commands, "team", "check a team of agents"))
 

@@ -109,10 +109,22 @@ class VariantWorkspace:
         return {place: Path(source) for place, source in self._variant.files.items() if source}
 
     def _left_out(self) -> list[Path]:
+        if not self.path:
+            return []
         skills = self._variant.agent.without_skills
         places = [f"{folder}/{name}" for folder in SKILL_FOLDERS for name in skills]
-        places += [place for place, source in self._variant.files.items() if source is None]
-        return [self.path / place for place in places] if self.path else []
+        places += self._variant.files  # a folder is replaced whole, not merged
+        return [*map(self.path.joinpath, places), *self._named_skills(self.path)]
+
+    def _named_skills(self, workspace: Path) -> Iterator[Path]:
+        """Yields the left-out skills that lie in a group, or in a folder of another name."""
+        if names := self._variant.agent.without_skills:
+            from skills_eval.workspace.skill_roots import Root
+            from skills_eval.workspace.skills import SkillLoader
+
+            roots = [Root(workspace / folder, "workspace") for folder in SKILL_FOLDERS]
+            skills = SkillLoader("model").skills(roots)
+            yield from (skill.folder for skill in skills if any(map(skill.is_called, names)))
 
     @cached_property
     def _workspace_prompt(self) -> str:

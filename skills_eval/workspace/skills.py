@@ -52,10 +52,14 @@ class Skill:
         """What the skill adds to every prompt."""
         return self.entry_tokens if self.usable and not self.manual else 0
 
-    def is_called(self, name: str) -> bool:
-        """Returns whether this is its name, with or without its plugin's, or its folder's."""
+    @property
+    def aliases(self) -> set[str]:
+        """Its name with and without its plugin's, and its folder's, in lower case."""
         own = (self.name, self.name.rpartition(":")[2], self.file.name, self.folder.name)
-        return name.casefold() in map(str.casefold, own)
+        return set(map(str.casefold, own))
+
+    def is_called(self, name: str) -> bool:
+        return name.casefold() in self.aliases
 
 
 def estimate_tokens(text: str) -> int:

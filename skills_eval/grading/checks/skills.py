@@ -10,6 +10,7 @@ from itertools import takewhile
 from typing import Any
 
 from skills_eval.common.text import Text
+from skills_eval.grading.checks.expectation import Expectation
 from skills_eval.grading.quoting import shown
 from skills_eval.model.check import Check
 from skills_eval.model.errors import TrialBlocked
@@ -143,4 +144,8 @@ class SkillNotUsed(_SkillCheck):
         return PASSED
 
 
-CHECKS: dict[str, type[Check]] = {"skill_used": SkillUsed, "skill_not_used": SkillNotUsed}
+CHECKS: dict[str, type[Check]] = {
+    "skill_used": SkillUsed,
+    "skill_not_used": SkillNotUsed,
+    "expectation": Expectation,
+}

@@ -1,0 +1,102 @@
+"""`skills` and `skills test`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from msgspec import structs
+
+from skills_eval.cli.evaluate import options_from, prints_to_stderr
+from skills_eval.cli.output import Output, tell
+from skills_eval.cli.progress import ProgressListener
+from skills_eval.cli.skills_arguments import FORMATS
+from skills_eval.common.secrets import redacted, remember_environment
+from skills_eval.common.text import Text, render
+from skills_eval.inputs.settings.load import load_settings, settings_documents
+from skills_eval.inputs.settings.options import Options
+from skills_eval.inputs.settings.workspace import find_workspace
+from skills_eval.model.errors import ExitCode, InputError
+from skills_eval.model.run import encode_json
+from skills_eval.reports.formats import render_report
+from skills_eval.run.plan import Plan
+from skills_eval.run.setup import Setup, load_plugins
+
+
+def _prepare(options: Options) -> Setup:
+    """Returns the set-up of a run without its tasks, which are slow to load and not needed."""
+    remember_environment()
+    workspace = find_workspace(options.workspace)
+    documents = settings_documents(workspace)
+    settings = load_settings(documents, options)
+    registry = load_plugins(workspace, settings)
+    return Setup(options, workspace, False, documents, settings, registry, Plan("", []))
+
+
+def _list(setup: Setup, folder: str | None, output: Output) -> ExitCode:
+    from skills_eval.skills.survey import survey
+    from skills_eval.skills.survey_report import survey_report
+
+    found = survey(setup, Path(folder).expanduser().resolve() if folder else None)
+    output.spare(Path(skill.folder, "SKILL.md") for skill in found.skills)
+    if output.format == "json":
+        text = encode_json(found).decode()
+    else:
+        report = survey_report(found, whole=output.format != "terminal")
+        text = render_report(report, output.format, setup.settings.lang, output.on_terminal)
+    return ExitCode.DONE if output.write(text) else ExitCode.INCOMPLETE
+
+
+def _test(setup: Setup, args: Namespace, output: Output) -> ExitCode:
+    from skills_eval.cli.dry_run import show_forecast
+    from skills_eval.skills.assessment import assess
+    from skills_eval.skills.assessment_report import assessment_report
+    from skills_eval.skills.experiment import Experiment
+
+    lang = setup.settings.lang
+    with prints_to_stderr():
+        experiment = Experiment(setup, args.skill)
+        skill, cases = experiment.skill, experiment.cases
+        output.spare([skill.file.path, *cases.files])
+        if not (cases.lift or cases.triggers):
+            said = Text("skills.no_tests", name=skill.name, folder=skill.folder / "evals")
+            raise InputError(render(said, lang))
+        if args.dry_run:
+            expected = experiment.forecast()
+        else:
+            results = experiment.run(ProgressListener(args.verbose))
+    if args.dry_run:
+        return show_forecast(expected, experiment.setup, output)
+    found = redacted(assess(experiment, results))
+    if output.format == "json":
+        text = encode_json(found).decode()
+    else:
+        arms = {"with": results.with_skill, "without": results.without_skill}
+        trials = [
+            structs.replace(result, id=f"{result.id} ({name})")
+            for name, run in arms.items()
+            for result in run.task_results
+        ]
+        report = assessment_report(found, whole=output.format != "terminal")
+        text = render_report(report, output.format, lang, output.on_terminal, trials)
+    written = output.write(text)
+    if output.format != "terminal" or args.output:  # that report says it already
+        for message in filter(None, [*found.notes, found.incomplete_reason, found.conclusion]):
+            tell(message)
+    gated = setup.options.fail_on_regression
+    if gated and found.verdict == "hurts":
+        return ExitCode.GATE_FAILED
+    undecided = gated and (not found.cases or cases.unjudged)
+    return (
+        ExitCode.INCOMPLETE
+        if found.incomplete_reason or undecided or not written
+        else ExitCode.DONE
+    )
+
+
+def run(args: Namespace) -> ExitCode:
+    if (args.first == "test") != bool(args.skill):
+        raise InputError("Write `skills`, `skills DIR` or `skills test SKILL`.")
+    output = Output(args.output, args.format, FORMATS)
+    with prints_to_stderr():
+        setup = _prepare(options_from(args))
+    output.spare(document.path for document in setup.documents)
+    return _test(setup, args, output) if args.skill else _list(setup, args.first, output)

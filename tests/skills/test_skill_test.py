@@ -1,0 +1,197 @@
+"""`skills test` through the command, with a bare model whose tools run in the real sandbox."""
+
+import json
+
+import pytest
+
+from skills_eval.model.transcript import ToolCall
+from tests.agents.programs.scripted_model import ScriptedModel
+from tests.skills.planted import VERDICTS, chooser, plant, plant_rival, read_file, write_skill
+
+
+@pytest.fixture
+def model(project):
+    with ScriptedModel(chooser()) as server:
+        agent = {"spec": "openai:m", "base_url": server.url, "workspace": "."}
+        project.write("smartness-eval.yaml", {"agent": agent})
+        plant_rival(project.path / "skills")
+        yield server
+
+
+@pytest.mark.parametrize("name", VERDICTS)
+def test_each_planted_skill_gets_its_sentence(project, model, name):
+    plant(project.path / "skills", name)
+    done = project.run("skills", "test", name, "--fail-on-regression")
+    assert (done.json["verdict"], done.json["conclusion"]) == VERDICTS[name]
+    assert done.code == (name == "harmful")
+    assert done.json["passes_without"] == ["easy"]  # though it cannot pass `skill_used`
+    triggers = done.json["triggers"]
+    assert (triggers["recall"], triggers["false_rate"]) == (name != "silent", 0)
+    assert triggers["taken_by"] == ({"rival": 1} if name == "silent" else {})
+    assert done.json["extra_tokens"] == (0 if name == "silent" else 120)
+    assert not project.results.exists()
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_every_form_ends_in_the_sentence(project, model, lang):
+    plant(project.path / "skills", "helpful")
+    command = ["skills", "test", "helpful", "--lang", lang, "--repeats", 1]
+    sentence = project.run(*command).json["conclusion"]
+    assert project.run(*command, "--format", "terminal").out.splitlines()[-1] == sentence
+    assert "hard (without)" in project.run(*command, "--format", "html").out
+
+
+def test_a_folder_is_tested_on_a_model_that_has_no_workspace(project, model, tmp_path):
+    folder = plant(tmp_path / "downloads", "helpful")
+    project.write("smartness-eval.yaml", {"agent": {"spec": "openai:m", "base_url": model.url}})
+    found = project.run("skills", "test", folder).json
+    assert (found["verdict"], found["installed"], found["other_skills"]) == ("keep", False, 0)
+
+
+def test_the_agent_sees_neither_the_tests_nor_another_version(project, model):
+    """The new version lies in the workspace, and the old one is installed under another folder."""
+    case = {"id": "a", "input": "Look.", "expected": "x"}
+    write_skill(project.path / "new/tool", "New.", "NEW-BODY", cases=[case])
+    write_skill(project.path / "skills/tool", "Old.", "OLD-BODY").rename("skills/tool-1.0")
+    project.write("new/tool-workspace/iteration-1/grading.json", "{}")
+    look = ToolCall("shell", {"command": "find . -type f | sort"})
+    model.script = lambda call: "x" if call.results else look
+    assert project.run("skills", "test", "new/tool", "--repeats", 1).code == 0
+    assert {tuple(call.results[0].split()) for call in model.calls if call.results} == {
+        ("./skills/rival/SKILL.md",),
+        ("./skills/rival/SKILL.md", "./skills/tool/SKILL.md"),
+    }
+    assert not any("Old." in call.text for call in model.calls)
+
+
+def test_use_counts_at_any_step_and_an_outage_is_no_miss(project, model, quick_retries):
+    queries = [{"query": f"query {n}", "should_trigger": True} for n in range(6)]
+    write_skill(project.path / "skills/late", "Late.", eval_queries=queries)
+    steps = [ToolCall("shell", {"command": "ls"}), read_file("skills/late/SKILL.md"), "Done."]
+    down = (500, {"error": {"message": "down"}})
+    model.script = lambda call: down if "query 5" in call.text else steps[len(call.results)]
+    done = project.run("skills", "test", "late", "--repeats", 1)
+    triggers = done.json["triggers"]
+    assert (triggers["recall"], triggers["false_rate"]) == (1, None)
+    assert triggers["recall_interval"] == [0.5655, 1]  # of five requests
+    assert (done.code, done.json["verdict"]) == (0, "not_measured")
+    assert "1 of 6 trials have no score" in done.json["notes"][0]
+
+
+def test_a_skill_that_takes_every_request_needs_a_better_description(project, model):
+    plant(project.path / "skills", "helpful")
+    script = model.script
+    greedy = read_file("skills/helpful/SKILL.md")
+    model.script = lambda c: greedy if "NOTHING" in c.text and not c.results else script(c)
+    found = project.run("skills", "test", "helpful", "--repeats", 1).json
+    assert (found["triggers"]["false_rate"], found["verdict"]) == (1, "fix_description")
+
+
+def evals_project(project, model):
+    evals = [
+        {
+            "id": 1,
+            "prompt": "Total data/sales.csv.",
+            "expected_output": "A total.",
+            "files": ["evals/files/data/sales.csv"],
+            "expectations": ["The file holds 42", "The reply is polite", "It used the sums skill"],
+        },
+        {"id": 2, "prompt": "Total it.", "files": ["evals/files/data/sales.csv"]}
+        | {"assertions": [{"text": "The file holds 42"}]},
+    ]
+    write_skill(project.path / "skills/sums", "Adds up.", evals={"evals": evals})
+    project.write("skills/sums/evals/files/data/sales.csv", "40+2")
+    work = ToolCall("shell", {"command": "echo $(($(cat data/sales.csv))) > total.txt"})
+    steps = [[read_file("skills/sums/SKILL.md"), work], None, "Done."]
+    model.script = lambda call: steps[len(call.results)] if "Adds up." in call.text else "No."
+
+
+def test_expectations_are_judged_one_by_one_with_the_files(project, model):
+    evals_project(project, model)
+
+    def grade(call):
+        met = "polite" in call.text or "total.txt (added)\n42" in call.text
+        return f"Reason: so.\nGrade: {10 * met}"
+
+    with ScriptedModel(grade) as judge:
+        options = ["--judge", "openai:j", "--judge-base-url", judge.url]
+        found = project.run("skills", "test", "sums", *options).json
+    scores = {c["id"]: (c["without_skill"], c["with_skill"]) for c in found["cases"]}
+    assert scores == {"1": (0.5, 1), "2": (0, 1)}
+    assert (found["verdict"], found["lift"]["overall_delta"]) == ("keep", 75)
+    assert len(judge.calls) == 3 * 2 * 3
+    assert "It used the sums skill" in found["notes"][0]
+
+
+def test_without_a_judge_the_lift_is_not_measured_and_the_gate_is_not_passed(project, model):
+    evals_project(project, model)
+    done = project.run("skills", "test", "sums", "--repeats", 1, "--fail-on-regression")
+    assert (done.code, done.json["verdict"]) == (3, "not_measured")
+    assert (done.json["lift"]["verdict"], done.json["extra_tokens"]) == ("not_comparable", None)
+    assert "--judge" in done.err
+
+
+def test_limits(project, model):
+    plant(project.path / "skills", "helpful")
+    command = ["skills", "test", "helpful"]
+    assert project.run(*command, "--dry-run").json["trials"] == 18
+    assert "agent.prices" in project.run(*command, "--max-cost", 1).err
+    assert not model.calls
+    done = project.run(*command, "--budget", 5)
+    assert (done.code, done.json["verdict"], len(model.calls)) == (3, "not_measured", 5)
+    settings = json.loads((project.path / "smartness-eval.yaml").read_text())
+    settings["agent"]["prices"] = {"input": 1000, "output": 0}  # ten cents a call
+    project.write("smartness-eval.yaml", settings)
+    done = project.run(*command, "--max-cost", 0.25, "--concurrency", 1)
+    assert (done.code, done.json["cost_usd"]) == (3, 0.3)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["helpfull"], "The nearest names are: helpful."),
+        (["zzz"], "The nearest names are: "),
+        (["skills"], "has no SKILL.md"),
+        (["rival"], "has no tests"),
+        ([], "skills test SKILL"),
+        (["helpful", "--agent", "command:touch ran"], "only ever run confined"),
+        (["helpful", "--agent", "python:mine:agent"], "only ever run confined"),
+        (["helpful", "--agent", "none"], "--agent"),
+        (["helpful", "-o", "skills/helpful/evals/cases.json"], "is an input"),
+    ],
+)
+def test_bad_usage_costs_nothing(project, model, arguments, said):
+    plant(project.path / "skills", "helpful")
+    done = project.run("skills", "test", *arguments)
+    assert (done.code, model.calls) == (2, [])
+    assert said in done.err
+
+
+@pytest.mark.parametrize(
+    ("tests", "said"),
+    [
+        ({"evals": [{"prompt": "x", "files": ["../../notes.txt"]}]}, "outside the skill"),
+        ({"evals": [{"prompt": "x", "files": ["link.txt"]}]}, "outside the skill"),
+        ({"evals": [{"prompt": "x", "files": ["evals"]}]}, "holds the tests"),
+        ({"evals": [{"prompt": "x", "files": ["gone.txt"]}]}, "does not exist"),
+        ({"evals": {"evals": [{"id": 1}]}}, "evals.json, line 1, at evals[0]"),
+        ({"eval_queries": [{"query": "x"}]}, "should_trigger"),
+        ({"cases": [{"command": "touch ran"}]}, "is a case"),
+    ],
+)
+def test_a_mistake_in_the_tests_is_named(project, model, tests, said):
+    folder = write_skill(project.path / "skills/odd", "Odd.", **tests)
+    (folder / "link.txt").symlink_to(project.write("notes.txt", "private"))
+    done = project.run("skills", "test", "odd")
+    assert (done.code, model.calls) == (2, [])
+    assert said in done.err
+
+
+def test_a_skills_own_code_is_never_a_check_function(project, model, monkeypatch):
+    case = {"input": "x", "checks": [{"type": "python", "value": "own:check"}]}
+    folder = write_skill(project.path / "odd", "Odd.", cases=[case])
+    project.write("odd/own.py", "open('ran', 'w')\ncheck = bool")
+    monkeypatch.chdir(folder)
+    done = project.run("skills", "test", ".", "--agent", "openai:m", "--base-url", model.url)
+    assert done.code == 2 and "may not run" in done.err
+    assert not (folder / "ran").exists()
