@@ -39,10 +39,11 @@ class SkillFile:
         return self.text(key).lower() in _TRUE
 
 
-def _parse(path: Path, header: str) -> object:
+def _parse(path: Path, header: str) -> dict[str, Any]:
     with suppress(InputError):
-        return parse_yaml(path, header).data
-    return None
+        if isinstance(data := parse_yaml(path, header).data, dict):
+            return data
+    return {}
 
 
 def read_skill_file(path: Path) -> SkillFile:
@@ -53,10 +54,8 @@ def read_skill_file(path: Path) -> SkillFile:
     text = read_text(path)
     if not (block := _FRONT_MATTER.match(text)):
         return SkillFile(path, None, text.strip())
-    fields = _parse(path, block[1])
-    if not isinstance(fields, dict):
-        fields = {}
-        for key, value in _FIELD.findall(block[1]):
-            alone = _parse(path, f"{key}:{value}")
-            fields[key] = alone.get(key) if isinstance(alone, dict) else value.strip()
+    fields = _parse(path, block[1]) or {
+        key: _parse(path, f"{key}:{value}").get(key, value.strip())
+        for key, value in _FIELD.findall(block[1])
+    }
     return SkillFile(path, fields, text[block.end() :].strip())

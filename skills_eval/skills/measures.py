@@ -123,7 +123,7 @@ def passes_without(pairs: Collection[Pair]) -> list[str]:
 
 
 def tokens_of(result: TaskResult) -> float | None:
-    return result.usage and result.usage.input_tokens + result.usage.output_tokens
+    return result.usage.input_tokens + result.usage.output_tokens if result.usage else None
 
 
 def wait_of(result: TaskResult) -> float | None:
