@@ -2,6 +2,7 @@
 
 import os
 from argparse import Namespace
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -13,7 +14,7 @@ from skills_eval.cli.output import Output, tell
 from skills_eval.cli.progress import ProgressListener
 from skills_eval.common.paths import CONFIG_DIR
 from skills_eval.common.secrets import redact, redacted
-from skills_eval.common.text import Text, clip, printable, render
+from skills_eval.common.text import Lang, Text, clip, printable, render
 from skills_eval.drafting.drafter import Drafter
 from skills_eval.drafting.outcome import Outcome
 from skills_eval.drafting.suite_file import SuiteFile
@@ -22,20 +23,32 @@ from skills_eval.model.errors import BudgetSpent, ExitCode
 from skills_eval.model.run import encode_json
 from skills_eval.run.setup import Setup, prepare
 
+_SHOWN = 10
+
 
 def drafting_setup(options: Options) -> Setup:
     """Returns a set-up that loads none of the owner's suites, as the drafted one may be missing."""
     return prepare(replace(options, suite=CONFIG_DIR / "task-suite.json"))
 
 
+def _untested(outcome: Outcome, lang: Lang) -> Iterator[Text | str]:
+    """Yields each reason, with the first few of the subjects that it applies to."""
+    by_reason = defaultdict(list)
+    for each in outcome.untested:
+        by_reason[render(each.reason, lang)].append(each.subject)
+    if by_reason:
+        yield Text("drafting.untested", count=len(outcome.untested))
+    for reason, subjects in by_reason.items():
+        yield f"  {reason}"
+        yield from (f"    {s.source}: {clip(s.text, 70)}" for s in subjects[:_SHOWN])
+        if len(subjects) > _SHOWN:
+            yield Text("drafting.more", count=len(subjects) - _SHOWN)
+
+
 def _sentences(
     outcome: Outcome, suite: SuiteFile, outdated: Sequence[str], setup: Setup
 ) -> Iterator[Text | str]:
-    if outcome.untested:
-        yield Text("drafting.untested", count=len(outcome.untested))
-    for each in outcome.untested:
-        why = render(each.reason, setup.settings.lang)
-        yield f"  {each.subject.source}: {clip(each.subject.text, 60)}\n    {why}"
+    yield from _untested(outcome, setup.settings.lang)
     if outcome.calls:
         counts = {name: getattr(outcome, name) for name in ("unproved", "invalid", "calls")}
         yield Text("drafting.summary", path=suite.path, kept=len(outcome.cases), **counts)

@@ -64,7 +64,7 @@ class Drafter:
         self._worker = _SharingWorker(job, setup.registry, usual.allowance)
         self._worker.tested, self._worker.judges = agent, {}
         self._trials = setup.options.repeats or TRIALS
-        self.found = Subjects(root, settings, setup.workspace, job.hidden)
+        self.found = Subjects(root.resolve(), settings, setup.workspace, job.hidden)
         self.outcome = Outcome()
         self._calls: list[DraftingCall] = []
 

@@ -47,6 +47,7 @@ class DraftedCase:
     case: dict[str, Any]  # as a suite has it
     why: str = ""
     script_result: bool = False  # the numbers that the script prints are to be added as checks
+    result_checks: int = 0  # how many were
 
     def task(self, types: CheckTypes) -> CaseTask:
         """Loads the case as a suite's would be. Raises InputError."""

@@ -70,9 +70,9 @@ class Prover:
         for proof in scripted:
             checks = result_checks(proof.passes)
             proof.drafted.case["checks"] += checks
-            proof.drafted.script_result = bool(checks)
+            proof.drafted.result_checks = len(checks)
         # Checks that were taken from the replies need a trial that they were not taken from.
-        self._round([p for p in scripted if p.drafted.script_result], self.trials, _must_pass, {})
+        self._round([p for p in scripted if p.drafted.result_checks], self.trials, _must_pass, {})
         subjects = {p.drafted.subject.id: p.drafted.subject for p in proofs if not p.problem}
         with ExitStack() as stack:
             without = {key: stack.enter_context(self._without(s)) for key, s in subjects.items()}

@@ -33,7 +33,8 @@ def _quoted(subject: Subject) -> str:
 def _entry(drafted: DraftedCase, lang: Lang) -> str:
     notes: list[Text | str] = [_quoted(drafted.subject)]
     notes += [Text("drafting.why", why=clip(drafted.why, 200))] * bool(drafted.why)
-    notes += [Text("drafting.from_script")] * drafted.script_result
+    if drafted.script_result:
+        notes.append(Text(f"drafting.{'from_script' if drafted.result_checks else 'no_figures'}"))
     case = yaml.safe_dump([drafted.case], allow_unicode=True, sort_keys=False, width=100)
     return "\n" + "".join(_comment(note, lang) for note in notes) + case
 

@@ -260,6 +260,22 @@ def test_a_mistake_is_named_before_any_call(project, draft, name, text, message)
     assert (project.path / name).read_text() == text
 
 
+def test_a_case_says_so_if_no_figure_of_its_script_is_steady(project, draft, skill):
+    project.write("skills/freight/price.sh", 'echo "price $(od -An -N4 -tu4 /dev/urandom)"')
+    draft("--repeats", 2)
+    assert checks_in(draft)[0] == [{"type": "skill_used", "value": "freight"}]
+    assert "would miss wrong numbers" in draft.file.read_text()
+
+
+def test_a_long_memory_is_covered_evenly_and_the_rest_waits(project, draft):
+    project.write("MEMORY.md", "".join(f"- Note {n}.\n" for n in range(1000)))
+    assert "and 930 more" in draft("--format", "terminal", "--repeats", 1).out
+    draft()
+    prompts = [call.prompt for call in draft.server.calls if "MEMORY.md" in call.prompt]
+    first, second = ([item["text"] for item in json.loads(p)["items"]] for p in prompts)
+    assert (first[0], first[-1], len({*first, *second})) == ("Note 0.", "Note 999.", 120)
+
+
 def test_cases_can_be_drafted_for_one_skill(draft, skill):
     setup = prepare(Options(repeats=1))
     outcome = draft_for_skill(setup, "freight", Listener())
