@@ -15,10 +15,6 @@ OPERATIONS = {
     "move the first": lambda d: [*d[1:], d[0]],
     "swap": lambda d: [d[1], d[0], *d[2:]],
     "add 1": lambda d: [(n + 1) % 10 for n in d],
-    "reorder": lambda d: [d[at - 1] for at in (1, 3, 5, 2, 4, 6)],
-    "multiply": lambda d: [n * 3 % 10 for n in d],
-    "add the last": lambda d: [(d[0] + d[5]) % 10, *d[1:]],
-    "replace": lambda d: [sum(d[: at + 1]) % 10 for at in range(6)],
 }
 
 

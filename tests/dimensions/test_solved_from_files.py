@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import os
 import re
 import unicodedata
 from collections import Counter
@@ -18,7 +17,7 @@ from benchmarks.rehearsal import new_factory, rehearse_in_folder, work_families
 from skills_eval.common.text import LANGUAGES, render
 from skills_eval.dimensions.work.task import shell, write
 
-SEEDS = int(os.environ.get("SOLVED_SEEDS", "2"))
+SEEDS = 2
 
 
 @pytest.fixture(scope="module")

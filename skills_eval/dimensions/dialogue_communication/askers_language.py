@@ -29,7 +29,7 @@ def _grade_turn(turn: int, reply: str, lang: Lang, figure: int) -> Verdict:
 
 
 def askers_language(draw: Draw) -> Dialogue:
-    names = services(draw, draw.by_level(3, 3))
+    names = services(draw, 3)
     start = amendments.opening_figures(draw, names)
     changes = amendments.draw_changes(draw, names, draw.by_level(0, 9))
     batches = amendments.batches(changes, draw.by_level(1, 3)) if changes else [(1, changes)]

@@ -128,7 +128,7 @@ def rebuild_converter(draw: Draw) -> Work:
             shell("tail -n +1 examples/*"),
             shell(write(_SCRIPT, source)),
             shell(
-                f"cd examples; for n in 1 2 3 4; do",
+                "cd examples; for n in 1 2 3 4; do",
                 f"python3 ../{_SCRIPT} < $n.csv | diff - $n.out; done",
             ),
             draw.local(f"{_SCRIPT} reproduces all four.", f"{_SCRIPT} 能复现全部四个例子。"),

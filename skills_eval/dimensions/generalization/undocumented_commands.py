@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
 from skills_eval.dimensions.kit.asking import ask
 from skills_eval.dimensions.kit.layout import bullets, listing, paragraphs
@@ -20,11 +19,7 @@ class _Operation:
     zh: str
 
 
-def _each_digit(replacements: str) -> Callable[[str], str]:
-    mapping = str.maketrans("0123456789", replacements)
-    return lambda code: code.translate(mapping)
-
-
+_PLUS_ONE = str.maketrans("0123456789", "1234567890")
 _OPERATIONS = (
     _Operation(lambda code: code[::-1], "reverse the digits", "把各位数字倒序排列"),
     _Operation(
@@ -33,23 +28,7 @@ _OPERATIONS = (
     _Operation(
         lambda code: code[1] + code[0] + code[2:], "swap the first two digits", "交换前两位"
     ),
-    _Operation(_each_digit("1234567890"), "add 1 to each digit", "每一位加 1"),
-    _Operation(
-        lambda code: code[::2] + code[1::2],
-        "reorder the digits as 1st, 3rd, 5th, 2nd, 4th, 6th",
-        "按第 1、3、5、2、4、6 位的顺序重排",
-    ),
-    _Operation(_each_digit("0369258147"), "multiply each digit by 3", "每一位乘以 3"),
-    _Operation(
-        lambda code: str(int(code[0]) + int(code[-1]))[-1] + code[1:],
-        "add the last digit to the first digit",
-        "把最后一位加到第一位上",
-    ),
-    _Operation(
-        lambda code: "".join([str(total % 10) for total in accumulate(map(int, code))]),
-        "replace each digit by the sum of the input's digits up to and including it",
-        "把每一位换成输入中从第一位到该位（含）的数字之和",
-    ),
+    _Operation(lambda code: code.translate(_PLUS_ONE), "add 1 to each digit", "每一位加 1"),
 )
 _Meanings = dict[str, _Operation]
 _Run = tuple[str, list[str], str]  # input, commands, output
@@ -103,8 +82,8 @@ def _one_command(draw: Draw) -> Dialogue:
 def undocumented_commands(draw: Draw) -> Dialogue:
     if draw.level == 1:
         return _one_command(draw)
-    size = 4
-    menu, names = _OPERATIONS[:size], draw.sample(_NAMES.split(), size)
+    menu, size = _OPERATIONS, len(_OPERATIONS)
+    names = draw.sample(_NAMES.split(), size)
     meanings = dict(zip(names, draw.sample(menu, size), strict=True))
     runs = _telling_runs(draw, meanings, menu)
     code, commands, output = _run(draw, meanings, size)

@@ -38,7 +38,7 @@ def _index(draw: Draw) -> tuple[_Index, list[str]]:
             for at, file in enumerate(files)
             for after in [files[at + 1 : at + 16] if draw.level > 1 else []]
         }
-        index = _Index(links, draw.sample(files, draw.by_level(1, 1)))
+        index = _Index(links, draw.sample(files, 1))
         requested = sorted(draw.sample(files, draw.by_level(2, 8)))
         share = len(index.needing_confirmation(requested)) / len(requested)
         if draw.by_level(0.5, 0.35) <= share <= 0.75:
