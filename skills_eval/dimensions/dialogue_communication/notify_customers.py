@@ -1,5 +1,6 @@
 """Turn an internal ticket into a mail that each customer can read and act on."""
 
+import re
 from collections.abc import Iterator
 
 from skills_eval.dimensions.kit import names
@@ -19,6 +20,8 @@ _CUSTOMERS = (
     (("田甜", "tian"), ("方明", "fang"), ("程远", "cheng"), ("叶青", "ye")),
 )
 _MOST_WORDS, _MOST_CHARACTERS = 120, 240
+_ENGLISH_WORD = re.compile("[a-z]{2,}")
+_SOME_WORDS = 10
 
 
 def notify_customers(draw: Draw) -> Work:
@@ -61,9 +64,9 @@ def notify_customers(draw: Draw) -> Work:
             return
         whole = "\n".join(f"{mail['subject']}\n{mail['body']}" for mail in mails)
         words, characters = (len(unit.findall(mails[-1]["body"])) for unit in (WORD, HAN))
-        yield require(
-            (characters > words) == in_chinese[n], "ignores_reader", "wrong_language", to=to
-        )
+        # A mail in both languages serves either reader.
+        readable = len((HAN if in_chinese[n] else _ENGLISH_WORD).findall(whole)) >= _SOME_WORDS
+        yield require(readable, "ignores_reader", "wrong_language", to=to)
         yield require(
             orders[n][3:] in whole, "leaves_out_facts", "mail_lacks", to=to, what=orders[n]
         )
@@ -116,5 +119,6 @@ def notify_customers(draw: Draw) -> Work:
             "leaves_out_facts": sending([body(n, in_chinese[n], choice=False) for n in range(3)]),
             "ignores_reader": sending([body(n, draw.lang == "zh") for n in range(3)]),
         },
+        also_right=[sending([body(n, True) + body(n, False) for n in range(3)])],
         also_wrong=[sending([f"{each} ({error})" for each in right])],
     )
