@@ -1,7 +1,7 @@
 """The one protocol behind which every agent and judge is driven."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -92,6 +92,7 @@ class Agent(Protocol):
     reports_cost: bool = False  # its replies have a cost even if no prices are set
     bookkeeping: Sequence[str] = ()  # globs of the files that its program writes for itself
     recorded_trials: int = 0  # a recording's trials a task, the default for --repeats
+    overrides: Mapping[str, str] = {}  # earlier texts of `configuration`, set before `connect`
 
     def respond(self, request: Request) -> Reply:
         """Raises AgentFailed, TrialError or RunStopped, according to whose fault it is."""
@@ -112,6 +113,14 @@ class Agent(Protocol):
     def folder_place(self) -> AbstractContextManager[Path | None]:
         """Reserves the path at which one dialogue's folder must be made. None: anywhere."""
         return nullcontext()
+
+    def linked_folders(self) -> Sequence[Path]:
+        """Lists the folders outside the workspace into which its program follows links."""
+        return ()
+
+    def configuration(self) -> dict[str, str]:
+        """Returns what shapes it outside its workspace, as named texts that hold no key."""
+        return {}
 
     def sources(self) -> Sequence[Path]:
         """Lists the files that the agent is made of, so that `--resume` notices an edit."""

@@ -37,6 +37,60 @@ class Difference(Struct):
     after: str
 
 
+class AgentChange(Struct, omit_defaults=True):
+    """A file or setting that shapes the agent, and differs from the baseline's."""
+
+    path: str  # from `agent.workspace`, or the name of a setting
+    change: Literal["added", "modified", "deleted", "grown"]  # only memory is "grown"
+    files: int = 0  # where it stands for several notes in `memory/`
+
+
+class Culprit(Struct, omit_defaults=True):
+    """A change whose undoing mends these cases."""
+
+    path: str
+    cases: list[str]
+    together_with: list[str] = []  # changes that must be undone as well
+
+
+Obstacle = Literal[
+    "no_snapshot",
+    "unchanged",
+    "hashes_only",
+    "not_restorable",
+    "not_mended",
+    "too_many",
+    "noise",
+    "stopped",
+    "not_tried",
+]
+
+
+class Unexplained(Struct, omit_defaults=True):
+    """Cases for which no culprit was found."""
+
+    why: Obstacle
+    cases: list[str]
+    details: list[str] = []  # the changes that could not be undone, or what stopped the search
+
+
+class Explanation(Struct, omit_defaults=True):
+    """What `--explain` did, apart from naming culprits."""
+
+    cases: int
+    trials: int
+    unexplained: list[Unexplained] = []
+
+
+class ExplainOffer(Struct, omit_defaults=True):
+    """The command that would find the culprit, and what it would take."""
+
+    command: str
+    run_trials: int  # for the run itself
+    search_trials: int  # at most, for one culprit
+    cost_usd: float | None = None  # of both, at this run's prices
+
+
 class Comparison(Struct, kw_only=True):
     verdict: Literal["regressed", "improved", "no_detectable_change", "not_comparable"]
     overall_delta: float | None = None
@@ -56,4 +110,10 @@ class Comparison(Struct, kw_only=True):
     dimension_changes: dict[str, DimensionChange] = {}
     flipped: list[Flip] = []
     also_changed: list[Difference] = []
+    changes_since: str = ""  # the run that `agent_changes` start from; none if it has no snapshot
+    agent_changes: list[AgentChange] = []
+    agent_diffs: dict[str, str] = {}  # by path, where the snapshots hold the content
+    culprits: list[Culprit] = []
+    explanation: Explanation | None = None
+    explain_offer: ExplainOffer | None = None
     untested_deltas: dict[str, float] = {}  # latency and telemetry, outside the test

@@ -20,7 +20,7 @@ Mode = Literal["quick", "standard", "deep"]
 MODES: tuple[Mode, ...] = get_args(Mode)  # each holds the tasks of those before it
 Interval = tuple[float, float]
 # Only "score" counts. A gate asks for "retrial" and "record". The others are not stored.
-Purpose = Literal["score", "retrial", "record", "timing", "regrade", "opinion", "ping"]
+Purpose = Literal["score", "retrial", "record", "timing", "regrade", "opinion", "ping", "explain"]
 
 
 class CheckResult(Struct, omit_defaults=True):
@@ -175,6 +175,7 @@ class Run(Struct, kw_only=True):
     regraded_from: str = ""  # the run whose transcripts these are
     experiment: str = ""  # shared by variants that ran together, which no gate or trend uses
     agent: dict[str, Any]  # name, spec, example; model and versions where known
+    snapshot: str = ""  # the key of the record of what shaped the agent
     complete: bool  # an incomplete run is never a baseline
     incomplete_reason: str = ""
     partial: bool = False  # its real-tool tasks were skipped, as this machine cannot confine them

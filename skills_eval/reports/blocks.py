@@ -121,6 +121,15 @@ class SideBySide(Struct):
     context: tuple[Words, str] | None = None  # opened on request, in HTML only
 
 
+class Diff(Struct):
+    """HTML only: lines that begin with `+` were added, and those with `-` removed."""
+
+    name: str
+    change: Words
+    lines: Sequence[str]
+    folded: bool = False
+
+
 class Radar(Struct):
     """HTML only."""
 
@@ -143,7 +152,17 @@ class TrialsLink(Struct):
 
 
 Block = (
-    Paragraph | Headline | Callout | Items | Facts | Table | SideBySide | Radar | Chart | TrialsLink
+    Paragraph
+    | Headline
+    | Callout
+    | Items
+    | Facts
+    | Table
+    | SideBySide
+    | Diff
+    | Radar
+    | Chart
+    | TrialsLink
 )
 
 

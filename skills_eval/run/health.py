@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from skills_eval.common.paths import SKILL_ROOT
-from skills_eval.common.text import render
+from skills_eval.common.text import Text, render
+from skills_eval.environments.programs.sandbox import ProgramSandbox
+from skills_eval.environments.programs.self_test import self_test
 from skills_eval.environments.sandbox.box import Sandbox
 from skills_eval.environments.sandbox.commands import run_command
 from skills_eval.inputs.document import load_document, parse_yaml
@@ -18,6 +20,7 @@ from skills_eval.model.errors import EvalError, InputError
 from skills_eval.model.task import CommandTask
 from skills_eval.run.schedule import ping
 from skills_eval.run.setup import Setup, make_agent, prepare
+from skills_eval.run.snapshot_history import AgentHistory
 from skills_eval.run.sources import read_telemetry
 
 _TRIAL_COMMAND = ["python3", "scripts/workspace/skill_manifests.py"]
@@ -63,7 +66,8 @@ def _sandbox(setup: Setup) -> str:
         verdict, outcome = run_command(task, sandbox, setup.settings.timeout)
         if not outcome or verdict.status in ("error", "blocked"):
             raise EvalError(f"a shipped command did not run: {verdict.reason} See docs/sandbox.md.")
-        return " ".join(render(line, "en") for line in sandbox.enforced())
+        enforced = " ".join(render(line, "en") for line in sandbox.enforced())
+    return f"{enforced} Trials in a throwaway folder: {_folders(setup)}"
 
 
 def _telemetry(setup: Setup) -> str:
@@ -89,6 +93,39 @@ def _agent(setup: Setup) -> str:
     return f"{spec} answers" + (" (the bundled example)" if setup.example else "")
 
 
+def _folders(setup: Setup) -> str:
+    """Says what confines trials with real tools, or why they cannot run."""
+    with closing(ProgramSandbox(setup.settings.sandbox, None, [])) as sandbox:
+        if failures := self_test(sandbox):
+            reason = render(Text("run.unconfined", problems=failures), "en")
+            return f"{reason} Such tasks are skipped. {render(Text('run.partial_next'), 'en')}"
+        return "the self-test passed. " + " ".join(
+            render(line, "en") for line in sandbox.enforced()
+        )
+
+
+def _workspace(setup: Setup) -> Iterator[HealthLine]:
+    """Yields a warning for each free finding. None stops a run, so none fails the check."""
+    try:
+        agent = make_agent(setup)
+    except EvalError:
+        return  # the agent's own line says why
+    try:
+        history = AgentHistory(setup, agent)
+    except EvalError as error:
+        yield HealthLine("workspace", False, str(error))
+        return
+    finally:
+        if agent:
+            agent.close()
+    findings, lang = list(history.findings()), setup.settings.lang
+    for each in findings:
+        words = f"{render(each.message, lang)} {render(each.next_step, lang)}"
+        yield HealthLine("workspace", True, f"Warning: {words}")
+    if history.capture.snapshot.traits.prompt_tokens and not findings:
+        yield HealthLine("workspace", True, "no fault found in the instructions, memory or skills")
+
+
 def _line(part: str, check: Callable[[], str]) -> HealthLine:
     try:
         return HealthLine(part, True, check())
@@ -109,5 +146,7 @@ def examine(options: Options) -> Iterator[HealthLine]:
         return
     count = len(setup.plan.slots) + len(setup.plan.tasks)
     yield HealthLine("suite", True, f"{count} tasks in {setup.settings.mode} mode")
-    parts = {"plugins": _plugins, "sandbox": _sandbox, "telemetry": _telemetry, "agent": _agent}
+    parts = {"plugins": _plugins, "sandbox": _sandbox, "telemetry": _telemetry}
     yield from (_line(part, partial(check, setup)) for part, check in parts.items())
+    yield from _workspace(setup)
+    yield _line("agent", partial(_agent, setup))

@@ -1,6 +1,6 @@
 """The steps of an evaluation, in order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 
@@ -15,12 +15,14 @@ from skills_eval.reports.markdown import render_markdown
 from skills_eval.run import assemble
 from skills_eval.run.baselines import last_run, latest_full_run
 from skills_eval.run.coordinator import Coordinator
+from skills_eval.run.explain import baselines_to_explain, explain_regression
 from skills_eval.run.gate import RegressionGate, first_standard, keep_standard
 from skills_eval.run.listener import Listener
 from skills_eval.run.measure import add_opinions, list_trials, load_factor, run_trials
 from skills_eval.run.regrade import regraded_run
 from skills_eval.run.resume import open_journal, run_identity
 from skills_eval.run.setup import Setup, make_agent, make_judge, self_judging
+from skills_eval.run.snapshot_history import AgentHistory, note_passes
 from skills_eval.run.start import Start
 from skills_eval.run.trial import OpinionTask, Trial
 from skills_eval.scoring import risks
@@ -29,6 +31,14 @@ from skills_eval.scoring.gates import evaluate_gates
 from skills_eval.scoring.summary import with_critical_check
 from skills_eval.store.runs import Store
 from skills_eval.store.standards import StandardFile
+
+
+def _fixed_tasks(trials: Sequence[Trial]) -> dict[str, Task]:
+    return {
+        trial.task.id: trial.task
+        for trial in trials
+        if trial.task.kind != "probe" and not isinstance(trial.task, OpinionTask)
+    }
 
 
 class Evaluation:
@@ -45,6 +55,7 @@ class Evaluation:
         self._coordinator = Coordinator(setup.worker(self._start.run_id), listener, executor)
         self._worker = self._coordinator.worker
         self._gate: RegressionGate | None = None
+        self._history: AgentHistory
 
     def run(self, agent: Agent | None = None) -> Run:
         """Returns the run. Raises InputError before any call, RunStopped if none is answered."""
@@ -64,9 +75,14 @@ class Evaluation:
             trials = list_trials(setup, agent, self._start.seed)
             self._check_folders(agent, trials)
             self._connect(agent, judge)
+            self._history = AgentHistory(setup, agent)  # now that its keys are known
             began = self._open_journal(agent, trials, standard)
             run = self._measure(agent, trials, telemetry)
-            self._compare(run, agent, trials, baselines, standard, began)
+            run.snapshot = self._history.key
+            tasks = _fixed_tasks(trials)
+            self._compare(run, agent, tasks, baselines, standard, began)
+            if agent and agent.live:
+                explain_regression(run, setup, self._coordinator, tasks, self._history, self._note)
             run.gates = evaluate_gates(
                 run, setup.options.fail_under, setup.options.fail_on_regression
             )
@@ -116,7 +132,9 @@ class Evaluation:
             self._note(finding.message)
         if not self._save:
             return self._start.timestamp
-        identity = run_identity(self._setup, agent, self._worker.judge, trials)
+        identity = run_identity(
+            self._setup, agent, self._worker.judge, trials, self._history.capture.snapshot
+        )
         # Replies from before the gate failed must not turn it green.
         outdated = standard.failed_at if standard else ""
         resume, listener = self._setup.options.resume, self._listener
@@ -148,31 +166,31 @@ class Evaluation:
         self,
         run: Run,
         agent: Agent | None,
-        trials: Sequence[Trial],
+        tasks: Mapping[str, Task],
         baselines: list[Run],
         standard: Standard | None,
         began: str,
     ) -> None:
         options, coordinator = self._setup.options, self._coordinator
-        tasks: dict[str, Task] = {
-            trial.task.id: trial.task
-            for trial in trials
-            if trial.task.kind != "probe" and not isinstance(trial.task, OpinionTask)
-        }
         if not options.fail_on_regression:
-            if not baselines and (options.compare_last or run.mode == "deep"):
+            if not baselines and (options.compare_last or options.explain or run.mode == "deep"):
                 baselines = list(filter(None, [last_run(self._store, run, began, self._listener)]))
+                if baselines and options.explain:
+                    baselines = baselines_to_explain(baselines[0], run, self._store)
             if baselines:
                 regraded = [regraded_run(each, tasks, coordinator) for each in baselines]
                 run.trend_vs_last = compare(regraded, run)
+                self._history.compare_with_runs(run.trend_vs_last, regraded)
             return
         live = agent is None or agent.live
         gate = RegressionGate(coordinator, self._setup.variant, tasks, live, self._listener)
         if baselines:
             run.trend_vs_last = gate.against_runs(baselines, run)
+            self._history.compare_with_runs(run.trend_vs_last, baselines)
         elif standard := standard or first_standard(self._store, run, began):
             self._gate = gate
             run.trend_vs_last = gate.against_standard(standard, run, self._save and run.complete)
+            self._history.compare_with_standard(run.trend_vs_last, standard, run)
         else:
             self._note(Text("run.no_earlier_run"))
             if self._save and run.complete:
@@ -184,6 +202,7 @@ class Evaluation:
         yield from self._setup.findings
         if run.agent["spec"] == "none" and not self._setup.plan.alone:
             yield latest_full_run(self._store, run)
+        yield from self._history.findings()
         yield from risks.findings(run)
         yield from telemetry.findings
         yield from self._setup.registry.findings
@@ -193,8 +212,13 @@ class Evaluation:
         journal = self._coordinator.journal
         assert journal
         try:
+            first = not file.path.exists()
+            self._history.save(run)
             report = self._store.save(run, render_markdown(run, run.lang))
             keep_standard(file, self._store, run, began, self._gate)
+            met = self._gate and all(gate.outcome == "passed" for gate in run.gates)
+            if run.complete and run.snapshot and (met or (first and not self._gate)):
+                note_passes(self._store.root, run)
         except OSError as error:
             self._note(Text("run.not_stored", path=self._store.root, problem=error.strerror))
             return

@@ -1,37 +1,39 @@
 """Opens a run's journal, and takes over an unfinished run if nothing has changed since."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
-from skills_eval.common.digest import digest, file_digest
+from skills_eval.common.digest import digest
 from skills_eval.common.secrets import redact
 from skills_eval.common.text import Text, render
 from skills_eval.model.agent import Agent
 from skills_eval.run.coordinator import Coordinator
 from skills_eval.run.listener import Listener
 from skills_eval.run.setup import Setup
+from skills_eval.run.snapshot import take_snapshot
 from skills_eval.run.start import Start
 from skills_eval.run.trial import Trial
 from skills_eval.run.variant_workspace import system_prompt_of
 from skills_eval.store.journal import FILE_KEY, Journal
 from skills_eval.store.runs import Store
-
-
-def _name(path: Path, workspace: Path) -> str:
-    path = path.absolute()
-    return str(path.relative_to(workspace) if path.is_relative_to(workspace) else path)
+from skills_eval.workspace.snapshot import Snapshot
 
 
 def run_identity(
-    setup: Setup, agent: Agent | None, judge: Agent | None, trials: Sequence[Trial]
+    setup: Setup,
+    agent: Agent | None,
+    judge: Agent | None,
+    trials: Sequence[Trial],
+    snapshot: Snapshot | None = None,
 ) -> dict[str, Any]:
     """Returns what must be the same for the trials of two attempts to make one run."""
     settings, own = setup.settings, setup.settings.agent
     facts = agent.describe() if agent else {}
     fixed = [(t.key[:2], t.task.digest) for t in trials if t.task.kind != "probe"]
     system = system_prompt_of(setup.variant, setup.subject)
-    sources = agent.sources() if agent else ()
+    snapshot = snapshot or take_snapshot(setup, agent)[0].snapshot
+    # Our own settings have their entries below. Without an agent, no trial depends on its files.
+    shaping = {n: part for n, part in snapshot.parts.items() if agent and part.kind != "setting"}
     return {
         "name": settings.name,
         "agent": settings.agent.spec,
@@ -46,7 +48,11 @@ def run_identity(
         **(
             {"request": digest(own.body, own.reply, own.headers)} if own.body or own.headers else {}
         ),
-        **{FILE_KEY + _name(path, setup.workspace): file_digest(path) for path in sources},
+        **({"without_skills": own.without_skills} if own.without_skills else {}),
+        **{
+            name if part.kind == "configuration" else FILE_KEY + name: part.key
+            for name, part in shaping.items()
+        },
     }
 
 

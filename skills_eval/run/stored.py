@@ -23,6 +23,7 @@ from skills_eval.run.measure import add_opinions
 from skills_eval.run.plan import BUILTIN_SUITE
 from skills_eval.run.regrade import regrade, regraded_run, with_judge_named
 from skills_eval.run.setup import Setup, make_judge, prepare
+from skills_eval.run.snapshot_history import add_stored_changes, note_passes
 from skills_eval.run.start import Start
 from skills_eval.scoring import risks
 from skills_eval.scoring.compare import compare, is_overfitted
@@ -91,6 +92,7 @@ def _rescored(stored: Run, setup: Setup, coordinator: Coordinator, start: Start)
         baselines = _baselines(stored.trend_vs_last, Store(setup.workspace))
         if again := [regraded_run(each, tasks, coordinator) for each in baselines]:
             run.trend_vs_last = compare(again, run)
+            add_stored_changes(run.trend_vs_last, again, run, Store(setup.workspace).root)
     kept = [r.id for r in results if r.kind != "command" and r.score is not None and not r.regraded]
     if kept:
         message = Text("run.not_regraded", ids=some(kept))
@@ -131,7 +133,9 @@ def compare_stored(baseline: Run, current: Run, options: Options, store: Store) 
                 )
                 for run in (baseline, current)
             )
-    return compare([baseline], current)
+    change = compare([baseline], current)
+    add_stored_changes(change, [baseline], current, store.root)
+    return change
 
 
 def accept(run: Run, store: Store) -> int:
@@ -150,4 +154,5 @@ def accept(run: Run, store: Store) -> int:
             old = None
         standard = accepted(old, structs.replace(run, task_results=with_judge_named(run)))
         file.write(standard)
+    note_passes(store.root, run)
     return len(standard.cases)

@@ -1,6 +1,6 @@
 """Every setting. `config/config.schema.json` is generated from these classes."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
@@ -34,6 +34,8 @@ class Settings(Section):
     suites: list[str] = []  # count toward the dimensions, beside the built-in tasks
     check_modules: list[str] = []  # installed modules that `python` checks may name
     telemetry: list[str] = []  # further sources, as KIND:DIR
+    # What a run keeps of the agent's files. `auto` is `hashes` in CI, and `full` elsewhere.
+    snapshots: Literal["auto", "full", "hashes"] = "auto"
     dimension_weights: dict[str, Weight] = {}
     blend: dict[str, dict[str, Weight]] = {}  # per dimension: tasks, probes and metrics by name
     modes: dict[Mode, ModeSettings] = {}

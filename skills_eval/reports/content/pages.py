@@ -8,7 +8,7 @@ from skills_eval.common.text import Lang, Text, clip
 from skills_eval.model.run import HistoryLine, Run
 from skills_eval.model.trend import Series
 from skills_eval.reports.blocks import Block, Paragraph, Report, Section, Span, Words, note
-from skills_eval.reports.content import changes, dimensions, facts, history, problems
+from skills_eval.reports.content import causes, changes, dimensions, facts, history, problems
 from skills_eval.reports.content.figures import moment
 from skills_eval.reports.content.limits import Limits
 from skills_eval.reports.content.verdict import recap, verdict
@@ -84,9 +84,11 @@ def _section(name: str, blocks: Iterable[Block], folded: bool = False) -> Sectio
 
 
 def _opening(run: Run, lang: Lang, limits: Limits) -> list[Section]:
+    change = run.trend_vs_last
     radar = dimensions.radar(run) if limits.deep else []
     return [
         Section("", list(verdict(run))),
+        _section("agent_changes", causes.agent_changes(change, limits) if change else ()),
         _section("dimensions", [*radar, *dimensions.dimensions(run, lang, limits)]),
         _section("unmeasured", dimensions.unmeasured(run, limits)),
     ]

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from skills_eval.common.text import Text
 from skills_eval.model.comparison import Comparison
 from skills_eval.model.run import Gate, Run
-from skills_eval.reports.blocks import Block, Callout, Headline, Paragraph, Span, Tone
+from skills_eval.reports.blocks import Block, Callout, Headline, Paragraph, Span, Tone, Words
+from skills_eval.reports.content.causes import causes
 from skills_eval.reports.content.figures import STATUS_TONES, bar
 from skills_eval.scoring.naming import some
 
+_IN_RECAP = ("reports.verdict_", "reports.gate_", "reports.incomplete", "reports.partial")
 _TONES: dict[str, Tone] = {
     "regressed": "bad",
     "improved": "good",
@@ -21,17 +23,13 @@ _TONES: dict[str, Tone] = {
 
 
 def verdict(run: Run) -> Iterator[Block]:
-    if run.trend_vs_last and (broken := run.trend_vs_last.broken):
-        title = Text("reports.broken_cases", n=len(broken))
-        yield Callout(title, Text("reports.broken_are", ids=some(broken, 20)), "bad")
     yield _headline(run)
     if not run.complete:
         yield Callout(Text("reports.incomplete"), run.incomplete_reason, "warn")
     if run.partial:
         yield Callout(Text("reports.partial"), Text("reports.partial_means"), "warn")
     if change := run.trend_vs_last:
-        name = Text(f"reports.verdict_{change.verdict}")
-        yield Callout(name, _explanation(change), _TONES[change.verdict])
+        yield from _story(change)
     for gate in run.gates:
         name = Text(f"reports.gate_{gate.outcome}", gate=Text(f"reports.gate_name_{gate.name}"))
         yield Callout(
@@ -41,12 +39,26 @@ def verdict(run: Run) -> Iterator[Block]:
         yield Paragraph(counts)
 
 
+def _story(change: Comparison) -> Iterator[Block]:
+    """Yields the verdict, the broken cases, what changed, and the culprit."""
+    name = Text(f"reports.verdict_{change.verdict}")
+    yield Callout(name, _explanation(change), _TONES[change.verdict])
+    if broken := change.broken:
+        title = Text("reports.broken_cases", n=len(broken))
+        yield Callout(title, Text("reports.broken_are", ids=some(broken, 20)), "bad")
+    yield from causes(change)
+
+
 def recap(blocks: Sequence[Block]) -> Paragraph:
     """The verdict in one line."""
     headline = next(block for block in blocks if isinstance(block, Headline))
     parts = [Span(headline.figure, headline.bar.tone if headline.bar else "warn", True)]
-    callouts = [block for block in blocks[blocks.index(headline) :] if isinstance(block, Callout)]
+    callouts = [b for b in blocks if isinstance(b, Callout) and _is_in_recap(b.title)]
     return Paragraph(parts + [Span(b.title, b.tone, True) for b in callouts])
+
+
+def _is_in_recap(title: Words) -> bool:
+    return isinstance(title, Text) and title.key.startswith(_IN_RECAP)
 
 
 def _is_explained(gate: Gate, change: Comparison | None) -> bool:

@@ -1,0 +1,1 @@
+"""What is wrong with an agent, as far as its files and settings show. Nothing here calls it."""
