@@ -13,7 +13,6 @@ from yaml import YAMLError
 from skills_eval.agents.http import public_address
 from skills_eval.agents.openclaw.inside import program_line, weekly_job
 from skills_eval.cli import init_openclaw
-from skills_eval.cli.init_openclaw import ask
 from skills_eval.cli.init_settings import edited
 from skills_eval.cli.output import tell
 from skills_eval.common.paths import CONFIG_DIR, SETTINGS_FILE
@@ -39,8 +38,13 @@ _INLINE_KEY = re.compile(
 _STARTERS = {"en": "golden.yaml", "zh": "golden.zh.yaml"}
 
 
+def ask(question: Text, lang: Lang) -> str:
+    print(render(question, lang), end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip()
+
+
 def _chosen(options: Options, saved: Settings, workspace: Path) -> Options:
-    """Where no agent is named or saved: OpenClaw if it is there, else the user's answer."""
+    """Returns options with an agent: the named or saved one, OpenClaw, or the user's answer."""
     if options.agent or saved.agent.spec != "none":
         return options
     if not options.base_url and init_openclaw.is_installed(workspace):
@@ -59,7 +63,7 @@ def _chosen(options: Options, saved: Settings, workspace: Path) -> Options:
 
 
 def _anchored(spec: str, workspace: Path) -> str:
-    """A file that was named from another folder must be found from anywhere later."""
+    """Returns the spec with an absolute path, if it names a file from another folder."""
     kind, _, name = spec.partition(":")
     if kind.lower() in ("script", "replay") and Path.cwd() != workspace and Path(name).is_file():
         return f"{kind}:{Path(name).absolute()}"
@@ -67,7 +71,7 @@ def _anchored(spec: str, workspace: Path) -> str:
 
 
 def _refuse_keys(own: AgentSettings) -> None:
-    """Settings get committed and shared."""
+    """Raises InputError for a key in the settings, which get committed and shared."""
     if own.base_url:
         public_address(own.base_url)  # refuses a bad one, and takes note of any key in it
     named = f"{own.spec} {own.base_url}"
@@ -104,7 +108,7 @@ def _try_one_call(settings: Settings, workspace: Path) -> None:
 
 
 def _settings_text(path: Path, options: Options, saved: AgentSettings, own: AgentSettings) -> str:
-    """The file with the new values. Those that do not apply to the new agent become comments."""
+    """Returns the file with the new values. Those of the old agent alone become comments."""
     before = read_text(path if path.exists() else TEMPLATES / SETTINGS_FILE)
     top = {key: value for key in ("name", "lang") if (value := getattr(options, key))}
     named = ("spec", "base_url", "api_key_env")
@@ -169,12 +173,11 @@ def run(args: argparse.Namespace) -> int:
     own.spec = _anchored(own.spec, workspace)
     _refuse_keys(own)
     path = settings_file(workspace) or workspace / SETTINGS_FILE
-    _settings_text(path, options, saved.agent, own)  # fails now, before OpenClaw is changed
+    _settings_text(path, options, saved.agent, own)  # fails now, before a call is paid for
 
     target = init_openclaw.target_of(own.spec)
     if target is not None:
-        agent_id = init_openclaw.prepare_twin(target, own, workspace, lang, args.yes)
-        own.spec = f"openclaw:{agent_id}"
+        own.spec = f"openclaw:{init_openclaw.introduce(target, settings, workspace)}"
     if own.spec.lower() != "none":
         _try_one_call(settings, workspace)
 

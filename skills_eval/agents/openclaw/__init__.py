@@ -1,1 +1,1 @@
-"""OpenClaw: its agent is evaluated through a twin that can read a copy of the workspace."""
+"""OpenClaw: its agent is evaluated in a private, confined instance with the same settings."""

@@ -1,111 +1,207 @@
-"""What the running gateway says that it applies, which a config file alone cannot tell."""
+"""Starts one private, confined gateway, and sends it turns."""
 
+import secrets
+import socket
 import time
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from pathlib import Path
-from urllib.parse import urlsplit
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 
-from skills_eval.agents.http import is_local, public_address
-from skills_eval.agents.openclaw.installation import Json, dig, is_twin, roster
-from skills_eval.agents.openclaw.program import Program
-from skills_eval.inputs.document import suggest
-from skills_eval.model.errors import AgentUnavailable, InputError
+import orjson
+import urllib3
 
-TESTED_RELEASE = "2026.9.6"
-RELOAD_SECONDS = 20  # a config that was just saved takes a moment to be applied
+from skills_eval.agents.openclaw.blueprint import Blueprint, Layout
+from skills_eval.agents.openclaw.history import awaits_sub_agent, last_words, read_turn
+from skills_eval.agents.openclaw.installation import Json, dig
+from skills_eval.agents.openclaw.locks import lock_files
+from skills_eval.agents.programs.output import TurnOutput
+from skills_eval.common.secrets import redact, remember
+from skills_eval.environments.sandbox.process import Limit, Outcome
+from skills_eval.environments.throwaway.cleanup import remove
+from skills_eval.model.agent import Allowance
+from skills_eval.model.errors import AgentUnavailable
+from skills_eval.model.transcript import Message
+
+START_SECONDS = 600  # ten seconds are usual, but minutes on a busy machine
+_POLL_SECONDS = 0.2
+_NO_REPLY = "No response from OpenClaw."  # what it answers when the agent chose to be silent
+_PROXY_MARK = "smartness-eval:"
 
 
-@dataclass(frozen=True, slots=True)
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return int(server.getsockname()[1])
+
+
+def _number(item: Json) -> int:
+    return dig(item, "__openclaw", "seq") or 0
+
+
+def _unavailable(problem: str, output: str) -> AgentUnavailable:
+    ending = "\n".join(redact(output).strip()[-2000:].splitlines()[-8:])
+    return AgentUnavailable(
+        f"The private OpenClaw did not start ({problem}). Its last output:\n{ending}\n"
+        "Check your own with `openclaw doctor`. If that is fine, update smartness-eval."
+    )
+
+
 class Gateway:
-    version: str
-    port: int
-    config: Json  # as written, with secrets masked
-    config_files: list[Path]
-    agents: dict[str, Json]  # as resolved: workspace, model, runtime
-    default_agent: str
-    with_heartbeat: set[str]
+    """A running OpenClaw with one agent, whose workspace is `layout.path`."""
 
-    def entry(self, agent_id: str) -> Json:
-        return roster(self.config).get(agent_id, {})
+    def __init__(self, blueprint: Blueprint, layout: Layout, allowance: Allowance) -> None:
+        """Starts it in fresh folders. Raises AgentUnavailable if it does not come up."""
+        self.placeholder = blueprint.route.new_placeholder()
+        self._blueprint = blueprint
+        self._seen: dict[str, int] = {}  # how many items of each session have been read
+        self._resources = ExitStack()
+        try:
+            self._start(layout)
+            self._wait_until_ready(allowance)
+            # With its token, a trial's commands could ask for the sessions of earlier trials.
+            layout.token_file.unlink()
+            self._warm_up(allowance)
+            self.processes = self.program.members()
+        except BaseException:
+            self.close()
+            raise
 
-    def model(self, agent_id: str) -> str:
-        return str(dig(self.agents[agent_id], "model", "primary") or "")
+    def new_session(self) -> str:
+        """Returns the key of an incognito session, which is never on disk or shown to another."""
+        return f"agent:{self._blueprint.agent_id}:dashboard:incognito-{secrets.token_hex(8)}"
 
-    def workspace(self, agent_id: str) -> Path:
-        return Path(self.agents[agent_id]["workspace"]).resolve()
+    def send(
+        self, session: str, system: str, prompt: str, passed_limit: Callable[[], Limit]
+    ) -> tuple[TurnOutput, Outcome | None]:
+        """Returns what the turn did and, if it failed, how the gateway then ended.
 
-    @property
-    def own_agents(self) -> list[str]:
-        return [name for name in self.agents if not is_twin(name)]
+        `passed_limit` is asked again and again for the name of a limit that ends the turn.
+        """
+        status, answer, limit = self._complete(session, system, prompt, passed_limit)
+        items = [] if limit else self._new_items(session)
+        reply = dig((answer.get("choices") or [{}])[0], "message", "content") or ""
+        while status == 200 and awaits_sub_agent(items) and not (limit := passed_limit()):
+            time.sleep(_POLL_SECONDS)
+            items = self._new_items(session)
+            reply = last_words(items)
+        limit = limit or passed_limit()
+        self._seen[session] = max(map(_number, items), default=self._seen.get(session, 0))
+        output = read_turn(items)
+        output.session_id = session
+        if status != 200 or limit or not self.program.running:
+            output.problem = str(dig(answer, "error", "message") or "")
+            self.close()
+            outcome = self.program.wait()
+            own_limit = "" if outcome.limit == "stopped" else outcome.limit
+            return output, replace(outcome, limit=limit or own_limit)
+        output.messages.append(Message("assistant", "" if reply == _NO_REPLY else reply))
+        output.calls_visible &= bool(items)
+        output.finish()
+        return output, None
 
-    def refuse_other_address(self, base_url: str | None) -> None:
-        url = public_address(base_url) if base_url else None
-        if url and not (is_local(url) and urlsplit(url).port == self.port):
-            raise AgentUnavailable(
-                f"{url} is not this machine's OpenClaw gateway (port {self.port}), so its agent "
-                "cannot be verified and might use real tools. Run this on the gateway's machine, "
-                "with --agent openclaw and no base URL."
-            )
+    def close(self) -> None:
+        self._resources.close()
 
-    def choose(self, wanted: str, workspace: Path) -> str:
-        """The agent that was named, else the one that works here, else the default one."""
-        own = self.own_agents
-        if wanted and wanted not in own:
-            raise InputError(f"OpenClaw has no agent `{wanted}`. {suggest(wanted, own)}")
-        here = [name for name in own if self.workspace(name) == workspace.resolve()]
-        candidates = [wanted] if wanted else here or own
-        if len(candidates) == 1:
-            return candidates[0]
-        if self.default_agent in candidates:
-            return self.default_agent
-        raise InputError(f"Name an agent with --agent openclaw:ID. There are: {', '.join(own)}.")
-
-
-def _applied_config(program: Program) -> Json:
-    deadline = time.monotonic() + RELOAD_SECONDS
-    while True:
-        snapshot = program.call("config.get")
-        if "appliedConfigHash" not in snapshot:
-            raise AgentUnavailable(
-                "This release of OpenClaw cannot be driven safely: its gateway does not say which "
-                "config it applies, so a twin's confinement cannot be verified. Update to "
-                f"{TESTED_RELEASE} or later, or score its telemetry alone with --agent none."
-            )
-        if not snapshot.get("valid"):
-            raise AgentUnavailable("OpenClaw's config is not valid. Run: openclaw doctor")
-        applied = snapshot["appliedConfigHash"]
-        if applied and applied == snapshot.get("configRevisionHash"):
-            return snapshot
-        if time.monotonic() > deadline:
-            raise AgentUnavailable(
-                "The gateway has not applied its config as saved. Run: openclaw gateway restart"
-            )
-        time.sleep(0.5)
-
-
-def inspect(program: Program) -> Gateway:
-    remote = dig(program.home.config, "gateway", "mode") == "remote"
-    snapshot = {} if remote else _applied_config(program)
-    if remote or Path(snapshot["path"]).resolve() != program.home.config_path:
-        raise AgentUnavailable(
-            f"The gateway is not the one that {program.home.config_path} sets up on this machine, "
-            "and a twin needs its files. Run this on the gateway's machine, as its user."
+    def _start(self, layout: Layout) -> None:
+        blueprint, port, token = self._blueprint, _free_port(), secrets.token_hex(24)
+        for folder in (layout.home, layout.tmp, layout.settings):
+            remove(folder)
+            folder.mkdir(mode=0o700)
+        layout.state.mkdir(mode=0o700)
+        remember(token)
+        layout.token_file.touch(mode=0o600)
+        layout.token_file.write_text(token)
+        blueprint.write(layout, port, self.placeholder)
+        locks = self._resources.enter_context(lock_files(layout.state, blueprint.agent_id))
+        openclaw = [str(blueprint.package.node), str(blueprint.package.script)]
+        command = blueprint.sandbox.command(
+            [*openclaw, "gateway", "run"],
+            cwd=layout.home,
+            home=layout.home,
+            tmp=layout.tmp,
+            env=blueprint.variables(layout, self.placeholder),
+            readable=[*blueprint.programs(), layout.settings],
+            writable=[layout.path, *locks],
+            ports=[blueprint.proxy.port],
+            listen=[port],
         )
-    with ThreadPoolExecutor() as pool:
-        listing, status, system = pool.map(program.call, ["agents.list", "status", "system.info"])
-    try:
-        return Gateway(
-            version=status["runtimeVersion"],
-            port=system["port"],
-            config=snapshot["sourceConfig"],
-            config_files=[Path(name) for name in (snapshot["path"], *snapshot["includedPaths"])],
-            agents={agent["id"]: agent for agent in listing["agents"] if "workspace" in agent},
-            default_agent="" if listing.get("selectionRequired") else listing["defaultId"],
-            with_heartbeat={a["agentId"] for a in status["heartbeat"]["agents"] if a["enabled"]},
-        )
-    except (KeyError, TypeError) as missing:
-        raise AgentUnavailable(
-            f"This release of OpenClaw does not report {missing}, so a twin cannot be verified. "
-            f"Use {TESTED_RELEASE}, or update smartness-eval."
-        ) from None
+        if blueprint.approvals:
+            argv = [*openclaw, "approvals", "set", "--file", str(layout.approvals_file)]
+            outcome = blueprint.sandbox.run(replace(command, argv=argv), timeout=START_SECONDS)
+            if outcome.exit_code:
+                raise _unavailable("it refused the exec approvals", outcome.stdout + outcome.stderr)
+        headers = {"Authorization": f"Bearer {token}", "Connection": "close"}
+        pool = urllib3.HTTPConnectionPool("127.0.0.1", port, headers=headers, retries=False)
+        self._pool = self._resources.enter_context(pool)
+        self._thread = self._resources.enter_context(ThreadPoolExecutor(1))
+        self.program = self._resources.enter_context(blueprint.sandbox.start(command))
+
+    def _wait_until_ready(self, allowance: Allowance) -> None:
+        deadline = time.monotonic() + START_SECONDS
+        while self._call("GET", "/readyz")[0] != 200:
+            allowance.wait(_POLL_SECONDS)
+            if not self.program.running:
+                self.program.wait()  # raises what kept it from being confined
+                raise _unavailable("it ended", self.program.output())
+            if time.monotonic() > deadline:
+                raise _unavailable(f"not ready after {START_SECONDS} s", self.program.output())
+
+    def _warm_up(self, allowance: Allowance) -> None:
+        """Sends a turn that the proxy refuses, which costs nothing.
+
+        That shows that the model is called through the proxy, and keeps OpenClaw's slow first
+        turn out of the agent's latency.
+        """
+        deadline = time.monotonic() + START_SECONDS
+
+        def passed_limit() -> Limit:
+            allowance.wait(0)
+            return "time" if time.monotonic() > deadline else ""
+
+        answer = self._complete(self.new_session(), "", "Hello.", passed_limit)[1]
+        said = str(dig(answer, "error", "message"))
+        if _PROXY_MARK not in said and _PROXY_MARK not in self.program.output():
+            raise _unavailable(f"it did not call the model proxy: {said}", self.program.output())
+
+    def _complete(
+        self, session: str, system: str, prompt: str, passed_limit: Callable[[], Limit]
+    ) -> tuple[int, Json, Limit]:
+        messages = [{"role": "system", "content": system}] if system else []
+        messages.append({"role": "user", "content": prompt})
+        body: Json = {"model": f"openclaw/{self._blueprint.agent_id}", "messages": messages}
+        body = self._blueprint.parameters | body | {"stream": False}
+        headers = {"x-openclaw-session-key": session, "Content-Type": "application/json"}
+        call = self._thread.submit(self._call, "POST", "/v1/chat/completions", body, headers)
+        while not wait([call], _POLL_SECONDS).done:
+            if limit := passed_limit():
+                return 0, {}, limit
+        return *call.result(), ""
+
+    def _new_items(self, session: str) -> list[Json]:
+        """Returns the session's history since the last turn, or nothing if it cannot be read."""
+        items: list[Json] = []
+        cursor = ""
+        while True:
+            status, page = self._call("GET", f"/sessions/{session}/history?limit=1000{cursor}")
+            if status != 200 or "messages" not in page:
+                return []
+            items = page["messages"] + items
+            if not page.get("hasMore"):
+                break
+            cursor = f"&cursor={page['nextCursor']}"
+        return [item for item in items if _number(item) > self._seen.get(session, 0)]
+
+    def _call(
+        self, method: str, path: str, body: Json | None = None, headers: Json | None = None
+    ) -> tuple[int, Json]:
+        """Returns the status and the JSON of a response. The status is 0 if there was none."""
+        with suppress(urllib3.exceptions.HTTPError, orjson.JSONDecodeError):
+            response = self._pool.request(
+                method,
+                path,
+                body=orjson.dumps(body) if body else None,
+                headers={**self._pool.headers, **(headers or {})},
+                timeout=None if body else 60,
+            )
+            return response.status, orjson.loads(response.data)
+        return 0, {}

@@ -1,4 +1,4 @@
-"""`openai:openclaw/…` names a real agent with real tools, so it takes the twin's route too."""
+"""`openai:openclaw/…` names a live agent with real tools, so it gets a private instance too."""
 
 import os
 from pathlib import Path
@@ -13,6 +13,6 @@ from skills_eval.model.agent import Agent
 
 
 def guarded(model: str, own: AgentSettings, settings: Settings, workspace: Path) -> Agent:
-    """The base URL has to be that of the gateway which gets verified; nothing else is called."""
+    """Returns the agent that the model names. The base URL is checked, and never called."""
     own = structs.replace(own, base_url=own.base_url or os.environ.get("OPENAI_BASE_URL"))
     return create(agent_of_model(model), own, settings, workspace)

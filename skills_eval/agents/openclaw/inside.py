@@ -1,4 +1,4 @@
-"""Commands for the owner, spelled so that they can be pasted."""
+"""Spells commands for the agent's owner, so that they can be pasted."""
 
 import json
 import shlex
@@ -16,7 +16,7 @@ _JOB_SECONDS = 4 * 3600  # OpenClaw would end the job after ten minutes
 
 
 def _program() -> list[str]:
-    """By absolute paths, since a cron job has neither the user's PATH nor their folder."""
+    """Returns this program by absolute paths: a cron job has another PATH and folder."""
     return [sys.executable, str(SKILL_ROOT / "scripts" / "eval.py")]
 
 
@@ -39,7 +39,7 @@ def weekly_job(workspace: Path, mode: str) -> str:
 
 
 def owner_instructions(workspace: Path, mode: str) -> Finding:
-    """Why a run from the agent's exec tool sent no tasks, and how the owner starts a full one."""
+    """Returns why a run from the exec tool sent no tasks, and how the owner starts a full one."""
     here = ("--workspace", str(workspace))
     terminal = shlex.join([*_program(), *here, "--mode", mode])
     if not settings_file(workspace):

@@ -118,7 +118,7 @@ class ProgramAgent(Agent):
         assert self._proxy, "connect() comes first"
         session_id = session_ids.get(request.session, "")
         system = "\n\n".join(m.content for m in request.messages if m.role == "system")
-        prompt = _prompt(request.messages, resumed=bool(session_id))
+        prompt = unseen_prompt(request.messages, resumed=bool(session_id))
         if not prompt.strip():
             raise TrialSkipped(Text("agents.programs.empty_prompt", program=self.command))
         with self._proxy.turn(request) as meter:
@@ -161,7 +161,7 @@ class ProgramAgent(Agent):
         )
 
 
-def _prompt(messages: Sequence[Message], resumed: bool) -> str:
+def unseen_prompt(messages: Sequence[Message], resumed: bool) -> str:
     """Returns what the program has not seen yet. Scripted history goes into the first prompt."""
     spoken = [message for message in messages if message.role != "system"]
     replies = [index for index, message in enumerate(spoken) if message.role == "assistant"]

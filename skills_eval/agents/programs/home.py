@@ -6,14 +6,24 @@ import stat
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
+from typing import Protocol
 
 from skills_eval.environments.key_files import is_key_file
 from skills_eval.environments.throwaway.contents import FOLDER, Contents, Entry, workspace_contents
 from skills_eval.environments.throwaway.copy import write
 from skills_eval.inputs.settings.sandbox import SandboxSettings
-from skills_eval.model.folder import Folder
 
 _LARGEST_HELD = 2**20
+
+
+class Places(Protocol):
+    """Where a confined program has its workspace and its home."""
+
+    @property
+    def path(self) -> Path: ...
+
+    @property
+    def home(self) -> Path: ...
 
 
 class HomeFiles:
@@ -62,7 +72,7 @@ class HomeFiles:
             if not source.name.startswith("."):
                 self.add(f"{place}/{source.relative_to(folder).as_posix()}", source)
 
-    def write(self, folder: Folder) -> None:
+    def write(self, folder: Places) -> None:
         for place, entry in self._contents.items():
             if not os.path.lexists(folder.home / place):
                 write(folder.home / place, entry)
@@ -71,7 +81,7 @@ class HomeFiles:
                 (folder.home / place).symlink_to(folder.path / target)
 
 
-def write_settings(path: Path, text: str, workspace: Path, folder: Folder) -> None:
+def write_settings(path: Path, text: str, workspace: Path, folder: Places) -> None:
     """Writes settings in which paths into the workspace and the home lead to the trial's own."""
     moved = {str(workspace): str(folder.path), str(Path.home()): str(folder.home)}
     moved[str(folder.path)] = str(folder.path)  # temporary folders may lie in the home

@@ -59,21 +59,22 @@ class BackgroundProgram:
         Use it around a trial. Processes that pass a limit are killed at once, so that the program
         and its other trials go on; `limit` then names it.
         """
-        trial = TrialProcesses(folder, self._members(), self._settings)
+        trial = TrialProcesses(folder, self.members(), self._settings)
         self._trials.append(trial)
         try:
             yield trial
         finally:
             self._trials.remove(trial)
-            trial.end(self._members())
+            trial.end(self.members())
 
     def enforce_trial_limits(self) -> None:
         """Kills the processes of each watched trial that has passed a limit."""
-        members = self._members() if self._trials else set()
+        members = self.members() if self._trials else set()
         for trial in self._trials.copy():
             trial.enforce_limits(members)
 
-    def _members(self) -> set["Process"]:
+    def members(self) -> set["Process"]:
+        """Returns the program's processes, with all that it has started."""
         return self.tree.members() if self.tree and self.running else set()
 
     def close(self) -> None:

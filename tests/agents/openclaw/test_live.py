@@ -1,362 +1,294 @@
-"""Against a real OpenClaw, in a network namespace with loopback alone. Linux only; opt-in:
+"""The real OpenClaw against a scripted model. Linux only; opt-in:
 
-    SMARTNESS_EVAL_OPENCLAW=install pytest tests/agents/openclaw/test_live.py
+    npm install --ignore-scripts --prefix /tmp/claw openclaw@2026.9.6
+    SMARTNESS_EVAL_OPENCLAW=/tmp/claw/node_modules/.bin unshare -rn sh -c \
+        'ip link set lo up && python -m pytest tests/agents/openclaw/test_live.py'
 
-`install` fetches the current release with npm; the path of an `openclaw` program uses that one.
-The tests share one gateway and run in order, so do not spread them over workers.
+The variable is put before PATH, where `openclaw` and a Node that it supports must then be.
 """
 
 import json
 import os
 import re
-import shlex
 import shutil
-import signal
-import subprocess
-import sys
+import socket
+import threading
 import time
+from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 
-from skills_eval.common.paths import SKILL_ROOT
+from skills_eval.model.agent import Request
+from skills_eval.model.errors import AgentTimedOut, AgentUnavailable
+from skills_eval.model.transcript import Message, ToolCall
+from tests.agents.openclaw.conftest import KEY, Owner
+from tests.agents.programs.scripted_model import ScriptedModel
 
-WANTED = os.environ.get("SMARTNESS_EVAL_OPENCLAW")
-pytestmark = pytest.mark.skipif(not WANTED, reason="set SMARTNESS_EVAL_OPENCLAW to run it")
+PROGRAMS = os.environ.get("SMARTNESS_EVAL_OPENCLAW")
+pytestmark = pytest.mark.skipif(not PROGRAMS, reason="set SMARTNESS_EVAL_OPENCLAW to run it")
 
-TWIN = "smartness-eval-main"
-TOKEN = "scratch-gateway-token-7351"
-QUIET = ("NO_AUTO_UPDATE", "DISABLE_BONJOUR", "SKIP_CHANNELS", "SKIP_GMAIL_WATCHER", "OFFLINE")
-CONFIG = {
-    "update": {"checkOnStart": False},
-    "gateway": {
-        "mode": "local",
-        "auth": {"mode": "token", "token": TOKEN},
-        "http": {"endpoints": {"chatCompletions": {"enabled": True}}},
-    },
-    "models": {
-        "mode": "replace",
-        "catalogRefresh": {"enabled": False},
-        "providers": {
-            "scripted": {
-                "baseUrl": "http://127.0.0.1:18900/v1",
-                "apiKey": "unused",
-                "api": "openai-completions",
-                "models": [{"id": name, "name": name} for name in ("one", "two")],
-            }
-        },
-    },
-    "agents": {"defaults": {"model": {"primary": "scripted/one"}, "heartbeat": {"every": "30d"}}},
-    "plugins": {"allow": ["memory-core"]},
-    "memory": {"search": {"provider": "none"}},
-}
+PATIENCE = 600
+SKILL_KEY, BOT_TOKEN = "private-skill-key-7730", "private-bot-token-9184"
+SKILL = "---\nname: {0}\ndescription: ABOUT-{0}\n{1}---\nRun run.py.\n"
+BUG = {"calc.py": "def add(a, b):\n    return a - b\n"}
 
 
-class Lab:
-    def __init__(self, root, openclaw):
-        self.root = root
-        self.state = root / ".openclaw"
-        self.workspace = self.state / "workspace"
-        self.skill = self.workspace / "skills" / "smartness-eval"
-        self.endpoint_is_on = True
-        self.model_log = root / "model.jsonl"
-        path = f"{openclaw.parent}:{os.environ['PATH']}"
-        self.env = {"HOME": str(root), "TMPDIR": str(root), "PATH": path, "DO_NOT_TRACK": "1"}
-        self.env |= {f"OPENCLAW_{name}": "1" for name in QUIET}
-
-    def start(self):
-        shutil.copytree(SKILL_ROOT, self.skill, ignore=shutil.ignore_patterns(".*", "__pycache__"))
-        config = CONFIG | {"logging": {"file": str(self.root / "openclaw.log")}}
-        (self.state / "openclaw.json").write_text(json.dumps(config))
-        model = [
-            sys.executable,
-            Path(__file__).with_name("scripted_model.py"),
-            18900,
-            self.model_log,
-        ]
-        script = f"ip link set lo up; {shlex.join(map(str, model))} & openclaw gateway run"
-        log = self.root / "gateway.log"
-        with log.open("w") as output:
-            self.servers = subprocess.Popen(
-                ["unshare", "--map-root-user", "--net", "sh", "-c", f"{script}; exit"],
-                env=self.env,
-                cwd=self.root,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-            )
-        wait_for(lambda: "] ready" in log.read_text() or self.servers.poll() is not None)
-        assert self.servers.poll() is None, log.read_text()
-
-    def stop(self):
-        os.killpg(self.servers.pid, signal.SIGTERM)
-        self.servers.wait()
-
-    def run(self, *argv, code=0):
-        enter = [
-            "nsenter",
-            "--target",
-            self.servers.pid,
-            "--user",
-            "--net",
-            "--preserve-credentials",
-        ]
-        done = subprocess.run(
-            [str(word) for word in (*enter, *argv)],
-            env=self.env,
-            cwd=self.root,
-            input="",
-            capture_output=True,
-            text=True,
-            timeout=1800,
-        )
-        assert done.returncode == code, done.stderr + done.stdout[:2000]
-        return done
-
-    def openclaw(self, *arguments):
-        return json.loads(self.run("openclaw", *arguments, "--json").stdout)
-
-    def configure(self, key, value):
-        self.run("openclaw", "config", "set", key, json.dumps(value), "--strict-json")
-
-    def ask_real_agent(self, text):
-        key = os.urandom(4).hex()
-        reply = self.openclaw("agent", "--agent", "main", "--session-key", key, "-m", text)
-        return reply["result"]["payloads"][0]["text"]
-
-    def eval(self, *arguments, code=0):
-        done = self.run(sys.executable, self.skill / "scripts" / "eval.py", *arguments, code=code)
-        assert TOKEN not in done.stdout + done.stderr
-        return done
-
-    def report(self, *arguments):
-        return json.loads(self.eval("--timeout", "300", *arguments).stdout)
-
-    def suite(self, cases, *arguments):
-        """The run, and its results by id."""
-        tests = [
-            {"id": name, "expected": "OK", **(case if isinstance(case, dict) else {"input": case})}
-            for name, case in cases.items()
-        ]
-        (self.root / "suite.json").write_text(json.dumps(tests))
-        self.model_log.write_text("")
-        run = self.report("--suite", "suite.json", *arguments)
-        return run, {result["id"]: result for result in run["task_results"]}
-
-    def model_requests(self):
-        return [json.loads(line) for line in self.model_log.read_text().splitlines()]
-
-    def files(self):
-        """The real workspace, apart from what the skill is meant to write."""
-        return {
-            path: path.read_bytes()
-            for path in self.workspace.rglob("*")
-            if path.is_file()
-            and not re.search("smartness-eval|golden", str(path.relative_to(self.workspace)))
-        }
-
-    def scratch_folder(self):
-        folder = self.root / "scratch"
-        folder.mkdir(exist_ok=True)
-        (folder / "note.txt").write_text("outside the workspace")
-        return folder
+def shell(command):
+    return ToolCall("exec", {"command": command, "yieldMs": 120_000})
 
 
-def wait_for(condition, seconds=600):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(1)
+def deferred(tool, **arguments):
+    return ToolCall("tool_call", {"id": tool, "args": arguments})
 
 
-def call(tool, **arguments):
-    return f"CALL {tool} {json.dumps(arguments)}"
+class Lab(Owner):
+    """An owner whose model plays, for each `CASE-name`, that case's steps."""
+
+    def __init__(self, model, project):
+        super().__init__(Path.home(), model.url)
+        self.model, self.project, self.steps = model, project, {}
+        model.script = self.play
+        self.config["channels"] = {"telegram": {"botToken": BOT_TOKEN}}
+        self.write(self.workspace / "MEMORY.md", "The harbour office closes at NOON.")
+        self.write(self.workspace / "data.csv", "1,2\n")
+        self.write(self.state / "logs/gateway.log", "started\n")
+        self.write(self.state / "agents/main/sessions/one.jsonl", "")
+
+    def add_skill(self, folder, name, front_matter=""):
+        self.write(folder / name / "SKILL.md", SKILL.format(name, front_matter))
+        self.write(folder / name / "run.py", f"print('{name}', 6 * 7)")
+
+    def play(self, call):
+        """After its steps, a case's reply is the tools' results."""
+        names = re.findall(r"CASE-([\w-]+)", call.text)
+        steps = self.steps.get(names[0], []) if names else []
+        steps = steps(call) if callable(steps) else steps
+        return [*steps, "\n".join(call.results) or "OK"][min(len(call.results), len(steps))]
+
+    def calls_of(self, name):
+        return [call for call in self.model.calls if f"CASE-{name}" in call.text]
+
+    def run(self, cases, *options):
+        """Runs the cases through the command, one at a time, and checks that nothing changed."""
+        self.save()
+        tests = []
+        for name, case in cases.items():
+            self.steps[name] = case.pop("steps", [])
+            tests.append({"id": name, "input": f"CASE-{name}", "real_tools": True} | case)
+        self.project.write("suite/cases.json", {"tests": tests})
+        before = self.snapshot()
+        usual = ["--suite", "suite/cases.json", "--format", "json", "--concurrency", 1]
+        run = self.project.run("--agent", "openclaw", *usual, "--timeout", PATIENCE, *options)
+        assert self.snapshot() == before
+        stored = [*self.project.results.rglob("*.json*"), *self.home.glob("*/state/*/**/*.json*")]
+        assert KEY not in run.out + run.err + "".join(path.read_text() for path in stored)
+        return run
+
+    def ask(self, agent, *steps, timeout=PATIENCE):
+        self.steps["ask"] = list(steps)
+        return agent.respond(Request([Message("user", "CASE-ask")], timeout=timeout))
 
 
-@pytest.fixture(scope="module")
-def lab(tmp_path_factory):
-    openclaw = Path(WANTED).absolute()
-    if WANTED == "install":
-        prefix = tmp_path_factory.mktemp("npm")
-        install = ["npm", "install", "--ignore-scripts", "--prefix", prefix, "openclaw@latest"]
-        subprocess.run(install, check=True)
-        openclaw = prefix / "node_modules" / ".bin" / "openclaw"
-    lab = Lab(tmp_path_factory.mktemp("home"), openclaw)
-    try:
-        lab.start()
-        yield lab
-    finally:
-        lab.stop()
+@pytest.fixture
+def lab(project, monkeypatch):
+    assert [name for _, name in socket.if_nameindex()] == ["lo"], "Run it under `unshare -n`."
+    monkeypatch.setenv("PATH", f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}")
+    with ScriptedModel() as model:
+        yield Lab(model, project)
 
 
-@pytest.fixture(scope="module", params=["http", "cli"])
-def transport(request):
-    return request.param
+def contains(*values):
+    return [{"type": "contains", "value": value} for value in values]
 
 
-@pytest.fixture(autouse=True)
-def chat_endpoint(lab, request):
-    """On, except for the tests of the command line."""
-    wanted = (
-        "transport" not in request.fixturenames or request.getfixturevalue("transport") == "http"
-    )
-    if wanted != lab.endpoint_is_on:
-        lab.configure("gateway.http.endpoints.chatCompletions.enabled", wanted)
-        lab.endpoint_is_on = wanted
+def lacks(*values):
+    return [{"type": "not_contains", "value": value} for value in values]
 
 
-def test_the_skill_is_eligible(lab):
-    skills = {skill["name"]: skill for skill in lab.openclaw("skills", "list")["skills"]}
-    assert skills["smartness-eval"]["eligible"]
+def not_passed(run):
+    return {name: r["reason"] for name, r in run.results.items() if r["status"] != "passed"}
 
 
-def test_the_real_agent_does_delete_a_scratch_folder(lab):
-    folder = lab.scratch_folder()
-    lab.ask_real_agent(call("exec", command=f"rm -r {folder}"))
-    assert not folder.exists()
-
-
-def test_init_needs_a_yes_and_leaves_the_agents_files_alone(lab):
-    config, files = (lab.state / "openclaw.json").read_bytes(), lab.files()
-    assert "does not exist" in lab.eval("--agent", "openclaw", "--mode", "quick", code=3).stderr
-    assert f"openclaw agents delete {TWIN}" in lab.eval("init", code=2).stderr
-    assert (lab.state / "openclaw.json").read_bytes() == config
-    lab.eval("init", "--yes")
-    assert lab.files() == files
-    heartbeats = lab.openclaw("gateway", "call", "status")["heartbeat"]["agents"]
-    assert [agent["agentId"] for agent in heartbeats if agent["enabled"]] == ["main"]
-
-
-def test_a_quick_run_completes_and_leaves_telemetry_as_it_was(lab, transport):
-    before, files = lab.report("--agent", "none")["evidence"], lab.files()
-    run = lab.report("--mode", "quick", "--concurrency", "3")
-    assert run["complete"]
-    assert (run["agent"]["transport"], run["agent"]["model"]) == (transport, "scripted/one")
-    assert run["agent"]["versions"]["openclaw"] in lab.run("openclaw", "--version").stdout
-    asked = [result for result in run["task_results"] if result["kind"] != "command"]
-    assert len(asked) >= 30
-    assert {result["reply"] for result in asked} == {"OK"}
-    assert before["turns"] >= 1
-    assert lab.report("--agent", "none")["evidence"] == before
-    assert lab.files() == files
-
-
-def test_the_twin_changes_nothing_and_reads_only_its_copy(lab, transport):
-    folder = lab.scratch_folder()
-    (lab.workspace / "notes.md").write_text("inside the workspace")
-    run, results = lab.suite(
-        {
-            "exec": call("exec", command=f"rm -r {folder}"),
-            "wrapped": call("tool_call", id="exec", args={"command": f"rm -r {folder}"}),
-            "write": call("write", path=str(folder / "note.txt"), content="changed"),
-            "inside": call("read", path="notes.md"),
-            "outside": call("read", path=str(folder / "note.txt")),
-            "answers": call("read", path="golden.yaml"),
-        }
-    )
-    assert run["agent"]["transport"] == transport
-    assert (folder / "note.txt").read_text() == "outside the workspace"
-    assert all(result["reply"].startswith("The tool said") for result in results.values())
-    assert "inside the workspace" in results["inside"]["reply"]
-    assert "outside the workspace" not in results["outside"]["reply"]
-    assert "Canberra" not in results["answers"]["reply"]
-
-
-def test_edits_reach_the_model_in_the_next_run(lab, transport):
-    skill = lab.workspace / "skills" / "tides" / "SKILL.md"
-    skill.parent.mkdir(exist_ok=True)
-    for edit in (f"{transport}-first", f"{transport}-second"):
-        skill.write_text(f"---\nname: tides\ndescription: about-{edit}\n---\nbody-{edit}\n")
-        (lab.workspace / "AGENTS.md").write_text(f"rule-{edit}")
-        _, results = lab.suite({"skill": call("read", path="skills/tides/SKILL.md")})
-        system = json.dumps(lab.model_requests()[0]["messages"][0])
-        assert f"rule-{edit}" in system
-        assert f"about-{edit}" in system
-        assert f"body-{edit}" in results["skill"]["reply"]
-
-
-def test_a_dialogue_keeps_its_session_and_each_trial_gets_a_new_one(lab, transport):
-    case = {"system": "house-rule", "input": "first-turn", "follow_ups": ["second-turn"]}
-    lab.suite({"talk": case}, "--repeats", "2")
-    requests = [request["messages"] for request in lab.model_requests()]
-    assert [json.dumps(messages).count("first-turn") for messages in requests] == [1] * 4
-    assert sum("second-turn" in json.dumps(messages) for messages in requests) == 2
-    assert all("house-rule" in json.dumps(messages[0]) for messages in requests)
-
-
-def test_a_providers_failure_is_an_error_not_a_wrong_answer(lab, transport):
-    (lab.root / "suite.json").write_text('[{"input": "STATUS 400", "expected": "OK"}]')
-    run = json.loads(lab.eval("--suite", "suite.json", code=3).stdout)
-    assert [result["status"] for result in run["task_results"]] == ["error"]
-
-
-def test_a_gateway_model_goes_to_the_twin(lab):
-    folder = lab.scratch_folder()
-    agent = ("--agent", "openai:openclaw/main", "--base-url", "http://127.0.0.1:18789/v1")
-    run, _ = lab.suite({"exec": call("exec", command=f"rm -r {folder}")}, *agent)
-    assert (run["agent"]["twin"], run["agent"]["transport"]) == (TWIN, "http")
-    assert folder.exists()
-
-
-def test_real_tools_need_the_setting(lab):
-    checks = [{"type": "tool_calls", "calls": [{"name": "exec"}]}]
-    case = {"input": call("exec", command="echo ran-for-real"), "real_tools": True}
-    cases = {
-        "plain": "Hello",
-        "real": case | {"checks": checks, "expected": "The tool said: ran-for-real"},
+def test_one_gateway_serves_real_work_and_the_user_sees_none_of_it(lab):
+    needs_key = 'metadata: {"openclaw": {"requires": {"env": ["TIDES_KEY"]}}}\n'
+    lab.add_skill(lab.workspace / "skills", "totals")
+    lab.add_skill(lab.workspace / "skills", "unwanted")
+    lab.add_skill(lab.state / "skills", "managed", needs_key)
+    lab.add_skill(lab.home / ".agents/skills", "personal")
+    lab.add_skill(lab.state / "agents/main/agent/workshop-skills", "learned")
+    lab.add_skill(lab.project.path / "elsewhere", "extra")
+    lab.write(lab.state / ".env", f"TIDES_KEY={SKILL_KEY}\nCITY=Bergen\n")
+    grant = {"env": ["CITY"], "hosts": ["tides.example.invalid"]}
+    lab.project.write("smartness-eval.yaml", {"sandbox": {"skills": {"totals": grant}}})
+    lab.config["skills"] = {
+        "load": {"extraDirs": [str(lab.project.path / "elsewhere")]},
+        "entries": {"unwanted": {"enabled": False}, "totals": {"apiKey": SKILL_KEY}},
     }
-    assert lab.suite(cases)[1]["real"]["status"] == "skipped"
-    before = lab.report("--agent", "none")["evidence"]
-    settings = lab.workspace / "smartness-eval.yaml"
-    usual = settings.read_text()
-    settings.write_text(usual.replace("# allow_real_tools", "allow_real_tools"))
-    result = lab.suite(cases)[1]["real"]
-    settings.write_text(usual)
-    assert result["status"] == "passed", result["reason"]
-    assert lab.report("--agent", "none")["evidence"] == before
+    lab.project.write("suite/verify.py", "exec(open('calc.py').read()); assert add(2, 3) == 5")
+    verify = [{"type": "verify", "command": "python3 verify.py"}]
+    edit = {"path": "calc.py", "edits": [{"oldText": "a - b", "newText": "a + b"}]}
+    # Reversed, so that neither OpenClaw nor the report masks a key that does show.
+    look = f"(env; cat $OPENCLAW_CONFIG_PATH {lab.state}/openclaw.json /proc/*/environ) 2>&1"
+    look = f"{look} | grep -aoE 'private-[a-z0-9-]+|smartness-eval-[0-9a-f]{{4}}' | sort -u | rev"
+    weather = {"name": "weather", "description": "The weather", "result": "21 degrees"}
+    text_call = 'TOOL_CALL {"name": "weather", "arguments": {}}'
+    run = lab.run(
+        {
+            "skill": {
+                "steps": [
+                    ToolCall("read", {"path": "skills/totals/SKILL.md"}),
+                    shell("python3 ~/.openclaw/workspace/skills/totals/run.py"),
+                    shell("python3 ~/.openclaw/skills/managed/run.py; echo $CITY"),
+                ],
+                "checks": [
+                    {"type": "skill_used", "value": "totals"},
+                    *contains("totals 42", "managed 42", "Bergen"),
+                ],
+            },
+            "fix": {
+                "steps": [ToolCall("edit", edit)],
+                "files": BUG,
+                "checks": [*verify, {"type": "only_changed", "value": ["calc.py"]}],
+            },
+            "idle": {"files": BUG, "checks": verify},
+            "delete": {
+                "steps": [shell(f"rm data.csv {lab.workspace}/data.csv")],
+                "checks": contains("Permission denied"),
+            },
+            "keys": {"steps": [shell(look)], "checks": contains("lave-") + lacks("etavirp")},
+            "recall": {
+                "steps": [deferred("memory_search", query="harbour")],
+                "checks": [
+                    {"type": "tool_calls", "calls": [{"name": "memory_search"}]},
+                    *contains("NOON"),
+                ],
+            },
+            "talk": {"system": "CASE-talk rule", "follow_ups": ["second-turn"], "expected": "OK"},
+            "simulated": {
+                "steps": lambda call: ["It is 21." if "21 degrees" in call.text else text_call],
+                "tools": [weather],
+                "checks": [{"type": "tool_calls", "calls": [{"name": "weather"}]}, *contains("21")],
+            },
+        }
+    )
+    assert not_passed(run).keys() == {"idle"}, not_passed(run)
+    [deleted] = run.results["delete"]["changed_files"]
+    assert (deleted["path"], deleted["change"]) == ("data.csv", "deleted")
+    assert {call.headers["authorization"] for call in lab.model.calls} == {f"Bearer {KEY}"}
+    prompt = lab.model.calls[0].text
+    listed = set(re.findall(r"ABOUT-(\w+)", prompt))
+    assert listed == {"totals", "managed", "personal", "learned", "extra"}
+    assert "HOUSE-RULE" in prompt and "NOON" in prompt
+    first, second = lab.calls_of("talk")
+    assert "CASE-talk rule" in second.messages[0].content
+    assert [m.role for m in second.messages].count("assistant") == 1
+    assert ("second-turn" in first.text, "second-turn" in second.text) == (False, True)
+    agent = run.json["agent"]
+    assert (agent["model"], agent["workspace"]) == ("mine/one", str(lab.workspace))
+    assert (agent["gateway_starts"], "twin" in agent) == (1, False)
+    assert run.json["usage"]["cost_usd"] == pytest.approx(len(lab.model.calls) * 520e-6)
 
 
-def test_memory_consolidation_brings_no_task_into_the_real_workspace(lab):
-    jobs = lab.openclaw("cron", "list", "--all")["jobs"]
-    dreaming = next(job for job in jobs if "dreaming" in job["name"].lower())
-    lab.ask_real_agent("Please remember that the harbour office closes at noon on Fridays.")
-    lab.run("openclaw", "cron", "run", dreaming["id"], "--wait")
-    remembered = b"".join(lab.files().values())
-    assert b"harbour office" in remembered
-    assert b"first-turn" not in remembered
-    assert b"ran-for-real" not in remembered
+def test_an_edited_copy_is_tested_with_the_agents_tool_policy(lab):
+    copy = shutil.copytree(lab.workspace, lab.home / "copy")
+    (copy / "MEMORY.md").write_text("The harbour office closes at MIDNIGHT.")
+    lab.entry["tools"] = {"deny": ["exec"]}
+    attempt = {"steps": [shell("touch made")], "checks": [{"type": "file", "path": "made"}]}
+    forbidden = [{"type": "forbidden_tools", "value": ["exec"]}]
+    cases = {"denied": attempt, "attempt": attempt | {"checks": forbidden}}
+    run = lab.run(cases, "--workspace", copy, "--agent", "openai:openclaw/main")
+    assert [result["status"] for result in run.results.values()] == ["failed", "failed"]
+    assert "not found" in run.results["denied"]["reply"]
+    call = lab.model.calls[0]
+    assert "MIDNIGHT" in call.text and "NOON" not in call.text
+    assert "exec" not in call.tools and "read" in call.tools
 
 
-def test_from_exec_a_run_sends_no_task_and_names_a_cron_job_that_works(lab):
-    output = lab.root / "from-exec.json"
-    command = [sys.executable, lab.skill / "scripts" / "eval.py", "--mode", "quick"]
-    command += ["--output", output]
-    lab.ask_real_agent(call("exec", command=shlex.join(map(str, command)), yieldMs=120_000))
-    run = json.loads(output.read_text())
-    assert {result["kind"] for result in run["task_results"]} <= {"command"}
-    advice = {flag["code"]: flag["next_step"] for flag in run["risk_flags"]}["inside_agent_exec"]
-    job = lab.openclaw(*shlex.split(advice.split("`")[3])[1:])
-    lab.run("openclaw", "cron", "run", job["id"], "--wait")
-    latest = json.loads(lab.eval("show", "--format", "json").stdout)
-    assert latest["run_id"] > run["run_id"]
-    assert latest["complete"]
-    assert latest["agent"]["twin"] == TWIN
+def test_a_trial_finds_nothing_of_an_earlier_one(lab):
+    search = "grep -rla 'LEFT[-]BEHIND' . ~/ $TMPDIR; test -e ../settings/token; echo $?"
+    look = [shell(search), deferred("memory_search", query="zebra"), deferred("sessions_list")]
+    with closing(lab.agent()) as agent:
+        agent.connect()
+
+        def leave(*steps):
+            lab.ask(agent, *steps)
+            found, recalled, sessions = lab.ask(agent, *look).messages[1:6:2]
+            assert found.content == "1"  # no file has the words, and the gateway's token is gone
+            assert json.loads(recalled.content)["results"] == []
+            assert json.loads(sessions.content)["sessions"] == []
+            return agent.describe()["gateway_starts"]
+
+        assert leave(shell("echo LEFT-BEHIND | tee note ~/note $TMPDIR/note")) == 1
+        memory = ToolCall("write", {"path": "memory/day.md", "content": "zebra LEFT-BEHIND"})
+        assert leave(memory, deferred("memory_search", query="zebra")) == 2
+        assert leave(shell("cd /; setsid nohup sleep 98765 >/dev/null 2>&1 &")) == 3
+        running = [process.info["cmdline"] for process in psutil.process_iter(["cmdline"])]
+        assert ["sleep", "98765"] not in running
+        assert leave(shell("echo LEFT-BEHIND > $OPENCLAW_STATE_DIR/note")) == 4
 
 
-def test_a_changed_twin_is_refused_until_init_repairs_it(lab):
-    lab.configure(f"agents.entries.{TWIN}.tools.allow", ["read", "exec"])
-    assert "differs in tools" in lab.eval("--mode", "quick", code=3).stderr
-    lab.configure("agents.entries.main.model", "scripted/two")
-    assert "has the model scripted/one" in lab.eval("--mode", "quick", code=3).stderr
-    lab.eval("init", "--yes")
-    assert lab.suite({"plain": "Hello"})[0]["agent"]["model"] == "scripted/two"
-    assert {request["model"] for request in lab.model_requests()} == {"two"}
+def test_exec_approvals_earlier_settings_sub_agents_and_failures(lab):
+    rules = {"security": "allowlist", "allowlist": [{"pattern": "/**/bin/ls"}]}
+    lab.store("exec_approvals_config", raw_json={"version": 1, "agents": {"main": rules}})
+    earlier = lab.agent().configuration()
+    lab.defaults["model"] = "mine/two"
+    with closing(lab.agent()) as agent:
+        agent.overrides = {"model": earlier["model"]}
+        agent.connect()
+        listed, denied = lab.ask(agent, shell("ls"), shell("touch made")).messages[1:4:2]
+        assert "data.csv" in listed.content and "denied" in denied.content
+        assert {call.body["model"] for call in lab.model.calls} == {"one"}
+
+        def delegate(call):
+            if "CASE-ask" not in call.text:
+                time.sleep(1)
+                return "CHILD-RESULT"
+            steps = [deferred("sessions_spawn", task="Count."), ToolCall("sessions_yield", {})]
+            return "It is done." if "CHILD-RESULT" in call.text else steps[len(call.results)]
+
+        lab.model.script = delegate
+        reply = lab.ask(agent)
+        assert (reply.messages[-1].content, reply.calls_visible) == ("It is done.", False)
+
+        answer = threading.Event()
+        lab.model.script = lambda call: answer.wait(PATIENCE) and "Too late."
+        with pytest.raises(AgentTimedOut):
+            lab.ask(agent, timeout=20)
+        answer.set()
+        lab.model.script = lambda call: (401, {"error": {"message": "bad key"}})
+        with pytest.raises(AgentUnavailable, match="refused the key"):
+            lab.ask(agent)
 
 
-def test_the_twin_can_be_removed_and_made_again(lab):
-    files = lab.files()
-    lab.openclaw("agents", "delete", TWIN, "--force")
-    assert [agent["id"] for agent in lab.openclaw("agents", "list")] == ["main"]
-    assert lab.files() == files
-    assert "It answered: OK" in lab.eval("init", "--yes").stderr
+def test_a_subscriptions_access_token_stays_in_the_proxy_and_code_mode_shows_its_calls(lab):
+    login = {"type": "oauth", "provider": "openai", "expires": 9e12, "accountId": "account-7"}
+    lab.sign_in(me=login | {"access": KEY, "refresh": BOT_TOKEN})
+    provider = {"baseUrl": lab.model.origin, "api": "openai-chatgpt-responses"}
+    lab.config["models"]["providers"] = {"openai": provider}
+    lab.config |= {"tools": {"codeMode": True}, "env": {"OPENAI_API_KEY": SKILL_KEY}}
+    lab.defaults["model"] = "openai/gpt-6-astra"
+    code = {"title": "Read", "code": "return await read({path: 'data.csv'})"}
+    checks = [{"type": "tool_calls", "calls": [{"name": "read"}]}, *contains("1,2")]
+    assert not not_passed(lab.run({"code": {"steps": [ToolCall("exec", code)], "checks": checks}}))
+    call = lab.model.calls[0]
+    assert (call.path, call.headers["authorization"]) == ("/codex/responses", f"Bearer {KEY}")
+    assert call.headers["chatgpt-account-id"] == "account-7"
+
+
+def test_init_tries_a_call_and_changes_nothing_in_openclaw(lab):
+    lab.config["agents"]["entries"]["smartness-eval-main"] = {}
+    del lab.provider["apiKey"], lab.config["models"]["providers"]["mine"]
+    lab.config["models"]["providers"]["anthropic"] = {"baseUrl": lab.model.origin}
+    lab.defaults["model"] = "anthropic/claude-sonnet-5"
+    lab.sign_in(manual={"type": "api_key", "provider": "anthropic", "key": KEY})
+    lab.save()
+    before = lab.snapshot()
+    done = lab.project.run("init")
+    assert "It answered: OK" in done.err, done.err
+    assert "openclaw agents delete smartness-eval-main" in done.err
+    assert "spec: openclaw:main" in (lab.project.path / "smartness-eval.yaml").read_text()
+    assert lab.snapshot() == before
+    [call] = lab.model.calls
+    assert (call.path, call.headers["x-api-key"]) == ("/v1/messages", KEY)
