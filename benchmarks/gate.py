@@ -15,7 +15,7 @@ from benchmarks.simulation import Planned, answer, difficulty, plan, unscored_ru
 from skills_eval.model.run import Purpose, Run, TaskResult
 from skills_eval.scoring.compare import compare
 from skills_eval.scoring.gates import evaluate_gates
-from skills_eval.scoring.regression import AGAINST_RUNS, Record, hold_to_record, to_establish
+from skills_eval.scoring.regression import AGAINST_RUNS, Reference, hold_to_reference, to_establish
 from skills_eval.scoring.standard import after_gate, as_baseline, begun_with
 
 SOLID = 0.9  # the chance of passing from which a case counts as solid
@@ -47,7 +47,7 @@ class Project:
         self.chances = {name: NOISE[self.noise](self.rng) for name in self.tasks}
         self.first = self._run()
         if self.gated_first:
-            self.first.extra_trials = self._try(to_establish({}, self.first), "record")
+            self.first.extra_trials = self._try(to_establish({}, self.first), "establish")
         self.standard = begun_with([self.first])
 
     def _try(self, ids: Sequence[str], purpose: Purpose) -> list[TaskResult]:
@@ -63,16 +63,20 @@ class Project:
     def week(self) -> Run:
         """Returns one gated run, which the standard takes note of."""
         run, standard = self._run(), self.standard
-        record = Record([as_baseline(standard, standard.cases)], standard.cases, standard.noisy)
-        run.trend_vs_last = hold_to_record(record, run, self._try, to_establish(record.cases, run))
+        reference = Reference(
+            [as_baseline(standard, standard.cases)], standard.cases, standard.noisy
+        )
+        run.trend_vs_last = hold_to_reference(
+            reference, run, self._try, to_establish(reference.cases, run)
+        )
         run.gates = evaluate_gates(run, None, True)
         after_gate(standard, run)
         return run
 
     def pinned(self) -> bool:
         """Tells whether one run fails a gate whose `--baseline` is the first run."""
-        record = Record([self.first], self.standard.cases, test=AGAINST_RUNS)
-        return hold_to_record(record, self._run(), self._try).verdict == "regressed"
+        reference = Reference([self.first], self.standard.cases, test=AGAINST_RUNS)
+        return hold_to_reference(reference, self._run(), self._try).verdict == "regressed"
 
     def lower(self, points: float, healthy: dict[str, float]) -> None:
         """Takes so many points off the healthy mean, by one factor for every task."""

@@ -19,8 +19,10 @@ FORMAT = 1
 Mode = Literal["quick", "standard", "deep"]
 MODES: tuple[Mode, ...] = get_args(Mode)  # each holds the tasks of those before it
 Interval = tuple[float, float]
-# Only "score" counts. A gate asks for "retrial" and "record". The others are not stored.
-Purpose = Literal["score", "retrial", "record", "timing", "regrade", "opinion", "ping", "explain"]
+# Only "score" counts. A gate asks for "retrial" and "establish". The others are not stored.
+Purpose = Literal[
+    "score", "retrial", "establish", "timing", "regrade", "opinion", "ping", "explain"
+]
 
 
 class CheckResult(Struct, omit_defaults=True):

@@ -19,7 +19,7 @@ from skills_eval.store.journal import Journal
 if TYPE_CHECKING:
     from skills_eval.run.remote import Receipt
 
-_JOURNALLED = ("score", "retrial", "record")
+_JOURNALLED = ("score", "retrial", "establish")
 _STARTED = attrgetter("started")
 _CALLS_IN_HAND = 4  # times a task's shortest way, for a trial in another process
 

@@ -14,8 +14,9 @@ from skills_eval.model.experiment import Experiment, VariantSummary
 from skills_eval.model.run import Run, TaskResult
 from skills_eval.run import assemble
 from skills_eval.run.coordinator import Coordinator
+from skills_eval.run.gate import RegressionGate
 from skills_eval.run.listener import Listener
-from skills_eval.run.measure import check_folders, list_trials, run_side_by_side
+from skills_eval.run.measure import check_folders, fixed_tasks, list_trials, run_side_by_side
 from skills_eval.run.resume import open_journal, run_identity
 from skills_eval.run.setup import Setup, make_agent, make_judge
 from skills_eval.run.start import Start
@@ -102,16 +103,20 @@ def _assemble(arm: _Arm, results: list[TaskResult], experiment: str) -> None:
     assemble.add_confinement(run, arm.setup, worker)
     # Telemetry is the live agent's, so it says nothing of a variant.
     assemble.add_scores(run, arm.setup, arm.agent, Telemetry(), load=1.0)
-    assemble.add_costs(run, arm.coordinator, arm.start)
 
 
-def _conclude(arm: _Arm, arms: Sequence[_Arm]) -> None:
+def _conclude(arm: _Arm, arms: Sequence[_Arm], listener: Listener) -> None:
     run, first, options = arm.run, arms[0].run, arm.setup.options
     if run is None:
         return
-    if first and arm is not arms[0]:
-        run.trend_vs_last = compare([first], run, among_variants(len(arms)))
     against_first = options.fail_on_regression and arm is not arms[0]
+    if first and against_first and arm.agent:
+        tasks = fixed_tasks(arm.trials)
+        gate = RegressionGate(arm.coordinator, arm.setup.variant, tasks, arm.agent.live, listener)
+        run.trend_vs_last = gate.against_runs([first], run, among_variants(len(arms)))
+    elif first and arm is not arms[0]:
+        run.trend_vs_last = compare([first], run, among_variants(len(arms)))
+    assemble.add_costs(run, arm.coordinator, arm.start)
     run.gates = evaluate_gates(run, options.fail_under, against_first)
     findings = [*arm.setup.findings, *risks.findings(run), *assemble.agent_warnings(run)]
     assemble.add_findings(run, findings)
@@ -144,6 +149,8 @@ def run_experiment(
             "Variants are compared with the first of them. Leave out --baseline, --compare-last "
             "and --explain."
         )
+    if options.fail_on_regression and len(variants) < 2:
+        raise InputError("--fail-on-regression holds a variant to the first. Name two or more.")
     start, whole = Start.now(options.seed), Allowance(settings.budget, settings.max_cost)
     store = Store(setup.workspace) if save else None
     arms = [_arm(name, own, setup, whole, start.seed, listener) for name, own in variants.items()]
@@ -158,7 +165,7 @@ def run_experiment(
         for arm, own in zip(ready, results, strict=True):
             _assemble(arm, own, start.run_id)
         for arm in arms:
-            _conclude(arm, arms)
+            _conclude(arm, arms, listener)
         if store:
             _store(arms, store, listener)
     rows = [

@@ -15,19 +15,22 @@ from skills_eval.model.task import Task
 from skills_eval.run.baselines import released_baselines
 from skills_eval.run.coordinator import Coordinator
 from skills_eval.run.listener import Listener
+from skills_eval.run.plan import is_selection
 from skills_eval.run.recorded import is_unedited
 from skills_eval.run.regrade import regrade, regraded_run, with_judge_named
 from skills_eval.run.trial import Trial, Variant
 from skills_eval.scoring import standard as standards
 from skills_eval.scoring.compare import is_overfitted
+from skills_eval.scoring.paired import Test
 from skills_eval.scoring.regression import (
     AGAINST_RUNS,
-    Record,
-    hold_to_record,
+    Reference,
+    hold_to_reference,
     to_establish,
     trials_by_task,
 )
 from skills_eval.scoring.retrials import shows_noise
+from skills_eval.scoring.summary import with_critical_check
 from skills_eval.scoring.trials import pairs_with
 from skills_eval.store.runs import Store
 from skills_eval.store.standards import StandardFile
@@ -69,25 +72,29 @@ class RegressionGate:
         self._replaced: list[str] = []
         self._announced: set[str] = set()
 
-    def against_runs(self, baselines: Sequence[Run], run: Run) -> Comparison:
-        """Holds the run to the runs that `--baseline` names."""
+    def against_runs(
+        self, baselines: Sequence[Run], run: Run, test: Test = AGAINST_RUNS
+    ) -> Comparison:
+        """Holds the run to the runs that `--baseline` names, or to the first variant's."""
         baselines = list({each.run_id: each for each in baselines}.values())
-        stored = _pooled([each for each in baselines if each.suite == run.suite])
+        stored = _pooled([each for each in baselines if each.lang == run.lang])
+        if is_selection(run.suite):  # what it leaves out has not been removed
+            stored = {name: each for name, each in stored.items() if name in self._tasks}
         regraded = [regraded_run(each, self._tasks, self._coordinator) for each in baselines]
         usable = [each for each in regraded if each.lang == run.lang and not is_overfitted(each)]
         noisy = any(shows_noise(trials_by_task(each).values()) for each in usable)
-        record = Record(regraded, self._paired(_pooled(usable), run), noisy, AGAINST_RUNS)
-        return self._hold(record, stored, run, establish=False)
+        reference = Reference(regraded, self._paired(_pooled(usable), run), noisy, test)
+        return self._hold(reference, stored, run, establish=False)
 
     def against_standard(self, standard: Standard, run: Run, establish: bool) -> Comparison:
         cases = {name: each for name, each in standard.cases.items() if name in self._tasks}
         cases = self._regraded(cases)
         baseline = standards.as_baseline(standard, standard.cases | cases)
-        record = Record([baseline], self._paired(cases, run), standard.noisy)
+        reference = Reference([baseline], self._paired(cases, run), standard.noisy)
         if standard.latest.agent.get("twin") and not run.agent.get("twin"):
-            record = Record([baseline], {})
-        self._replaced = [name for name in cases if name not in record.cases]
-        change = self._hold(record, standard.cases, run, establish)
+            reference = Reference([baseline], {})
+        self._replaced = [name for name in cases if name not in reference.cases]
+        change = self._hold(reference, standard.cases, run, establish)
         change.baseline_run_ids = list(standard.run_ids)
         left_out = set(standard.to_clear) - self._tasks.keys() - set(change.removed)
         if standard.cases.keys() & left_out and run.mode != "deep":
@@ -100,7 +107,7 @@ class RegressionGate:
         """Gives a first run the extra trials that make a record."""
         if self._live and not run.summary.critical_failures:
             self._count(run)
-            run.extra_trials += self._try_again(to_establish({}, run), "record")
+            run.extra_trials += self._try_again(to_establish({}, run), "establish")
 
     def note_in(self, standard: Standard, run: Run) -> None:
         """Updates the standard with the finished run."""
@@ -143,18 +150,21 @@ class RegressionGate:
         return bool(task and not any(is_unedited(task, result) for result in record.trials))
 
     def _hold(
-        self, record: Record, stored: Mapping[str, CaseRecord], run: Run, establish: bool
+        self, reference: Reference, stored: Mapping[str, CaseRecord], run: Run, establish: bool
     ) -> Comparison:
         edited = [n for n, each in stored.items() if self._is_edited(each)]
         self._replaced += edited
         edited = [name for name in edited if not self._tasks[name].shipped]
         removed = standards.removed_cases(stored, run)
         could_pass = not (edited or removed or run.summary.critical_failures)
-        extra = to_establish(record.cases, run) if establish and could_pass else ()
+        extra = to_establish(reference.cases, run) if establish and could_pass else ()
         self._count(run)
         retry = self._try_again if self._live else None
-        change = hold_to_record(record, run, retry, extra)
+        change = hold_to_reference(reference, run, retry, extra)
         change.edited, change.removed = edited, removed
+        run.summary.critical_failures = with_critical_check(
+            [*run.task_results, *run.extra_trials], "failed"
+        )
         return change
 
     def _count(self, run: Run) -> None:
@@ -176,12 +186,12 @@ class RegressionGate:
             return []
         self._announce(trials, purpose)
         results = [result for result in coordinator.run(trials) if result]
-        if purpose == "record" and isinstance(coordinator.stop, BudgetSpent):
+        if purpose == "establish" and isinstance(coordinator.stop, BudgetSpent):
             coordinator.stop = None  # these trials only use what is left over
         return results
 
     def _announce(self, trials: Sequence[Trial], purpose: Purpose) -> None:
-        key = "run.establishing" if purpose == "record" else "run.retrying"
+        key = "run.establishing" if purpose == "establish" else "run.retrying"
         if key not in self._announced:
             self._announced.add(key)
             lang = self._coordinator.worker.job.settings.lang

@@ -9,7 +9,7 @@ from msgspec import structs
 from skills_eval.common.text import Text, render
 from skills_eval.model.agent import Agent
 from skills_eval.model.run import Opinion, Run, TaskResult
-from skills_eval.model.task import AgentTask, CaseTask
+from skills_eval.model.task import AgentTask, CaseTask, Task
 from skills_eval.model.verdict import Verdict
 from skills_eval.run.coordinator import Coordinator, run_together
 from skills_eval.run.generated import fixed_task, probes
@@ -38,6 +38,12 @@ def list_trials(setup: Setup, agent: Agent | None, seed: int) -> list[Trial]:
         # Last and once each: by the time that a probe is in the journal, it is of no more use.
         trials += (Trial(t, variant) for t in probes(plan.slots, setup.mode.probes, seed, lang))
     return trials
+
+
+def fixed_tasks(trials: Sequence[Trial]) -> dict[str, Task]:
+    """Returns, by id, the tasks that pair between runs."""
+    tasks = (trial.task for trial in trials if not isinstance(trial.task, OpinionTask))
+    return {task.id: task for task in tasks if task.kind != "probe"}
 
 
 def check_folders(worker: Worker, variant: Variant, agent: Agent, trials: Sequence[Trial]) -> None:

@@ -75,6 +75,10 @@ def _selection(options: Options) -> str:
     return words and f" [{words if len(words) <= 80 else words[:60] + '… ' + digest(words)}]"
 
 
+def is_selection(suite: str) -> bool:
+    return suite.endswith("]")
+
+
 def _suite_name(path: Path, workspace: Path) -> str:
     resolved = path.resolve()
     inside = resolved.is_relative_to(workspace) and not resolved.is_relative_to(CONFIG_DIR)

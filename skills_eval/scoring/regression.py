@@ -26,8 +26,8 @@ TryAgain = Callable[[Sequence[str], Purpose], list[TaskResult]]
 
 
 @dataclass(frozen=True)
-class Record:
-    """What a run is held to."""
+class Reference:
+    """What a run is held to: the standard, or runs that were named in its place."""
 
     baselines: Sequence[Run]
     cases: Mapping[str, CaseRecord]  # of the tasks that pair with this run's
@@ -46,7 +46,7 @@ def trials_by_task(run: Run) -> dict[str, list[TaskResult]]:
 
 def unbiased(run: Run) -> list[TaskResult]:
     """Returns the trials that were run whatever the others' outcome, so not the retrials."""
-    return [*run.task_results, *(r for r in run.extra_trials if r.purpose == "record")]
+    return [*run.task_results, *(r for r in run.extra_trials if r.purpose == "establish")]
 
 
 def to_establish(cases: Mapping[str, CaseRecord], run: Run) -> list[str]:
@@ -60,21 +60,21 @@ def to_establish(cases: Mapping[str, CaseRecord], run: Run) -> list[str]:
     return wanted
 
 
-def _test_average(record: Record, run: Run, unscored: float | None = None) -> Comparison:
+def _test_average(reference: Reference, run: Run, unscored: float | None = None) -> Comparison:
     results = unbiased(run) if unscored is None else counting_unscored_as(unbiased(run), unscored)
-    return compare(record.baselines, structs.replace(run, task_results=results), record.test)
+    return compare(reference.baselines, structs.replace(run, task_results=results), reference.test)
 
 
 def _retry(
-    record: Record, run: Run, regressed: bool, try_again: TryAgain | None
+    reference: Reference, run: Run, regressed: bool, try_again: TryAgain | None
 ) -> tuple[list[str], list[str]]:
     """Retries each suspect until it passes or is broken. Returns the broken and the undecided."""
     stuck: set[str] = set()
     while True:
         now = trials_by_task(run)
-        needed = failures_needed(record.cases, now, record.noisy, regressed)
+        needed = failures_needed(reference.cases, now, reference.noisy, regressed)
         failures = {name: tally(now[name])[1] for name in needed}
-        if try_again is None and not (record.noisy or shows_noise(now.values())):
+        if try_again is None and not (reference.noisy or shows_noise(now.values())):
             needed = dict.fromkeys(needed, 1)  # a recording would say the same again
         open_cases = [name for name in needed if failures[name] < needed[name]]
         wanted = [name for name in open_cases if failures[name] and name not in stuck]
@@ -84,29 +84,29 @@ def _retry(
         run.extra_trials += results
         stuck |= set(wanted) - {result.id for result in results if is_scored(result)}
     # Once broken, a case stays so until it passes, however few retrials there was room for.
-    known = {name for name in open_cases if failures[name] and record.cases[name].broken}
+    known = {name for name in open_cases if failures[name] and reference.cases[name].broken}
     undecided = [n for n in open_cases if n not in known and (try_again or not failures[n])]
     return [name for name in needed if name in known or name not in open_cases], undecided
 
 
-def hold_to_record(
-    record: Record, run: Run, try_again: TryAgain | None, establish: Sequence[str] = ()
+def hold_to_reference(
+    reference: Reference, run: Run, try_again: TryAgain | None, establish: Sequence[str] = ()
 ) -> Comparison:
     """Returns the gate's comparison, and adds the trials that it asks for to `run.extra_trials`.
 
     `try_again` is None for a recording. `establish` lists the extra trials to run unless the
     agent has plainly regressed.
     """
-    change = _test_average(record, run)
+    change = _test_average(reference, run)
     regressed = change.verdict == "regressed"
-    broken, undecided = _retry(record, run, regressed, try_again)
+    broken, undecided = _retry(reference, run, regressed, try_again)
     settled = broken or undecided or (regressed and (change.p_value or 0) < _BEYOND_DOUBT)
     if establish and try_again and not settled:
-        run.extra_trials += try_again(establish, "record")
-        change = _test_average(record, run)
-        broken, undecided = _retry(record, run, change.verdict == "regressed", try_again)
-    errors = [r.id for r in run.task_results if r.status == "error" and r.id in record.cases]
-    if errors and _test_average(record, run, unscored=0.0).verdict == "regressed":
+        run.extra_trials += try_again(establish, "establish")
+        change = _test_average(reference, run)
+        broken, undecided = _retry(reference, run, change.verdict == "regressed", try_again)
+    errors = [r.id for r in run.task_results if r.status == "error" and r.id in reference.cases]
+    if errors and _test_average(reference, run, unscored=0.0).verdict == "regressed":
         undecided += errors
     change.broken, change.undecided = broken, list(dict.fromkeys(undecided))
     if broken:

@@ -24,7 +24,7 @@ def _evidence(trials: Sequence[TaskResult]) -> list[TaskResult]:
 
 
 def _was_established(trials: Sequence[TaskResult]) -> bool:
-    return any(result.purpose == "record" for result in trials)
+    return any(result.purpose == "establish" for result in trials)
 
 
 def records_of(run: Run) -> dict[str, CaseRecord]:

@@ -226,6 +226,15 @@ def test_a_pinned_baseline_gets_retrials_too(week):
     assert change(week(GATE, "--baseline", good, broken={2}))["broken"] == ["c2"]
 
 
+def test_a_renamed_suite_hides_no_edit_from_a_pinned_baseline(project, week):
+    good = week().json["run_id"]
+    project.write("t.json", [cases(1)[0] | {"input": "Hi."}, *cases(24)[1:]])
+    command = ["--suite", "t.json", *week.server.options, GATE, "--baseline", good]
+    done = project.run(*command)
+    assert (done.code, change(done)["edited"], change(done)["removed"]) == (3, ["c0"], ["c24"])
+    assert project.run(*command, "--id", "c5").code == 0
+
+
 def test_the_standard_outlives_its_run_files_and_is_never_begun_anew(project, week):
     week()
     shutil.rmtree(project.results / "runs")

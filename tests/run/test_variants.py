@@ -59,8 +59,15 @@ def test_repeated_agents_take_turns_task_by_task(project, server):
     agents = ["--agent", "openai:m", "--agent", "openai:weak", "--agent", "openai:m"]
     done = project.run(*project.sums(8), *agents, "--concurrency", 1, "--fail-on-regression")
     assert (done.code, [*rows(done)]) == (1, ["openai:m", "openai:weak", "openai:m #2"])
-    asked = [(call.sum, call.body["model"]) for call in server.calls]
+    asked = [(call.sum, call.body["model"]) for call in server.calls[:24]]
     assert asked == [(str(n + 7), model) for n in range(8) for model in ("m", "weak", "m")]
+
+
+def test_one_broken_case_fails_a_variants_gate(project, server):
+    server.answer = lambda call: "?" if (call.body["model"], call.sum) == ("b", "9") else call.sum
+    agents = ["--agent", "openai:a", "--agent", "openai:b"]
+    done = project.run(*project.sums(20), *agents, "--fail-on-regression")
+    assert (done.code, rows(done)["openai:b"]["vs_first"]["broken"]) == (1, ["c2"])
 
 
 def test_variants_leave_the_standard_and_the_trend_alone(project, server):
@@ -94,6 +101,7 @@ def test_variants_share_one_budget_and_resume(project, server):
     ("options", "said"),
     [
         (["--variant", "trese"], "`terse`"),
+        (["--variant", "terse", "--fail-on-regression"], "two or more"),
         (["--variant", "*", "--compare-last"], "first"),
         (
             ["--agent", "openai:a", "--agent", "anthropic:b", "--api-key-env", "FIRST_KEY"],
