@@ -45,6 +45,12 @@ def _add_settings(capture: Capture, setup: Setup) -> None:
         part.label = own.system.source if isinstance(own.system, FromFile) else ""
 
 
+def _with_agent_id(own: AgentSettings, agent: Agent) -> AgentSettings:
+    """Returns the settings, naming the OpenClaw agent that the adapter has chosen."""
+    chosen = agent.describe().get("openclaw_agent")
+    return msgspec.structs.replace(own, spec=f"openclaw:{chosen}") if chosen else own
+
+
 def _without_agent(setup: Setup) -> AgentSettings | None:
     """Returns the OpenClaw agent whose workspace a run with no agent is in, as one from chat is."""
     if setup.example or setup.plan.alone:
@@ -59,7 +65,7 @@ def take_snapshot(setup: Setup, agent: Agent | None) -> tuple[Capture, Faults]:
     """Returns the snapshot, and what is wrong with the agent as it is. It calls nothing."""
     capture = Capture()
     if agent:
-        own: AgentSettings | None = setup.settings.agent
+        own: AgentSettings | None = _with_agent_id(setup.settings.agent, agent)
         root = workspace_of(setup.variant, agent, setup.subject)
         _add_settings(capture, setup)
         for name, text in agent.configuration().items():

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from difflib import unified_diff
-from itertools import islice
+from itertools import islice, takewhile
+from operator import eq
 from typing import Literal
 
 from skills_eval.common.text import clip
@@ -77,15 +77,22 @@ def _is_growth(change: Change, read: Read) -> bool:
     return old is not None and len(new or ()) > len(old) and all(line in rest for line in old)
 
 
+def _shared_start(old: list[str], new: list[str]) -> int:
+    return sum(takewhile(bool, map(eq, old, new)))
+
+
 def _diff(change: Change, read: Read) -> str:
+    from difflib import unified_diff
+
     from skills_eval.review.masking import masked
 
     old, new = _lines(change.before, read), _lines(change.after, read)
     if old is None or new is None:
         return ""
-    same = next((n for n, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), -1)
-    start = max((min(len(old), len(new)) if same < 0 else same) - 1, 0)
-    old, new = (lines[start : start + _LINES_COMPARED] for lines in (old, new))
+    start = _shared_start(old, new)
+    end = _shared_start(old[start:][::-1], new[start:][::-1])
+    # Only the part that differs is compared, with a line on each side of it.
+    old, new = (x[max(start - 1, 0) : len(x) - end + 1][:_LINES_COMPARED] for x in (old, new))
     lines = list(islice(unified_diff(old, new, n=1), 3, 4 + _DIFF_LINES))
     shown = [
         "…" if line.startswith("@@") else f"{line[0]} {clip(masked(line[1:]), _LINE_LENGTH)}"

@@ -10,9 +10,11 @@ from pathlib import Path, PurePosixPath
 from msgspec import structs
 
 from skills_eval.common.digest import file_digest
+from skills_eval.common.text import printable
 from skills_eval.environments.key_files import is_key_file
 from skills_eval.environments.throwaway.contents import workspace_contents
 from skills_eval.inputs.settings.sandbox import SandboxSettings
+from skills_eval.inputs.settings.workspace import holds_example
 from skills_eval.store.snapshots import key_of
 from skills_eval.workspace.snapshot import Capture, Part, PartKind
 
@@ -35,6 +37,8 @@ def count_words(content: bytes) -> int:
 
 def add_file(capture: Capture, name: str, kind: PartKind, path: Path) -> None:
     """Records a file. Of a large or binary one, or a program's settings, only the hash."""
+    if printable(name) != name:  # not UTF-8, so it can be listed but not put back
+        name, kind = printable(name), "source"
     with suppress(OSError):  # the live agent may have just removed it
         status = path.stat()
         if status.st_size > _LARGEST_KEPT:
@@ -44,7 +48,7 @@ def add_file(capture: Capture, name: str, kind: PartKind, path: Path) -> None:
         private = kind == "source" and path.suffix in _SETTINGS_SUFFIXES
         part = capture.add(name, kind, content, keep=not private and b"\0" not in content)
         part.executable = bool(status.st_mode & stat.S_IXUSR)
-        if name.endswith(".md") and ("/" not in name or name.startswith("memory/")):
+        if name.endswith(".md") and "skills/" not in name:
             part.words = count_words(content)
 
 
@@ -87,7 +91,11 @@ class WorkspaceFiles:
         for name, part in capture.snapshot.parts.items():
             if part.kind == "file" and not name.lower().startswith("memory"):
                 text = capture.contents.get(part.key, b"").decode(errors="replace")
-                if "/" not in name or name.endswith("SKILL.md"):
+                # This skill's own manifest names the reports that runs write.
+                is_skill = name.endswith("/SKILL.md") and not holds_example(
+                    (self._root / name).parent
+                )
+                if "/" not in name or is_skill:
                     # Chinese text sets no space around a path.
                     found = {*_PATH.findall(text), *_PATH.findall(re.sub(r"[^ -~]", " ", text))}
                     yield from (path for path in found if not path.startswith("state/"))

@@ -1,5 +1,8 @@
 """The snapshot of each run, and the changes that comparisons list."""
 
+import os
+import sys
+
 import pytest
 
 GATE = "--fail-on-regression"
@@ -136,3 +139,19 @@ def test_a_lost_or_damaged_snapshot_lists_nothing(project, run):
     change = run("--explain").json["trend_vs_last"]
     assert (change["agent_changes"], change["changes_since"]) == ([], "")
     assert change["explanation"]["unexplained"][0]["why"] == "no_snapshot"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_files_in_another_encoding_are_listed(project, run):
+    run()
+    project.write(os.fsdecode("skills/tides/潮汐.txt".encode("gbk")), "潮汐表".encode("gbk"))
+    assert list(changes(run("--compare-last")).values()) == ["added"]
+
+
+def test_the_diff_of_a_long_file_holds_only_what_changed(project, run):
+    lines = [f"rule {n}" for n in range(3000)]
+    project.write("SOUL.md", "\n".join(lines))
+    run()
+    project.write("SOUL.md", "\n".join([*lines[:5], "Be rude.", *lines[5:]]))
+    diffs = run("--compare-last").json["trend_vs_last"]["agent_diffs"]
+    assert diffs == {"SOUL.md": "  rule 4\n+ Be rude.\n  rule 5"}
