@@ -15,7 +15,7 @@ from skills_eval.workspace.snapshot import Traits
 
 def _obstacles(skill: Skill, loader: SkillLoader) -> list[Obstacle]:
     """Returns the skill's obstacles, but for variables that OpenClaw sets for itself."""
-    given = getattr(loader.installation, "variables", {})
+    given = loader.installation.variables if loader.installation else {}
     return [
         each
         for each in skill.obstacles

@@ -4,7 +4,6 @@ The limits are those in the source of OpenClaw 2026.9.6 and of Codex.
 """
 
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,7 +12,6 @@ from pathlib import Path
 from skills_eval.agents.openclaw.installation import dig, roster
 from skills_eval.common.text import Text, clip
 from skills_eval.environments.throwaway.prompt import INSTRUCTION_FILES
-from skills_eval.inputs.document import load_document
 from skills_eval.model.errors import EvalError
 from skills_eval.model.evidence import Finding
 from skills_eval.scoring.naming import some
@@ -78,9 +76,10 @@ def _characters_in(text: str, units: float) -> int:
 
 
 def _is_checked_release() -> bool:
+    from skills_eval.agents.openclaw.package import find_package
+
     with suppress(EvalError):
-        package = Path(shutil.which("openclaw") or "/").resolve().parent / "package.json"
-        version = str(dig(load_document(package).data, "version"))
+        version = find_package().version
         return tuple(map(int, re.findall(r"\d+", version)[:3])) >= _CHECKED_RELEASE
     return False
 
