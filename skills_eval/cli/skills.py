@@ -10,7 +10,6 @@ from skills_eval.cli.output import Output, tell
 from skills_eval.cli.progress import ProgressListener
 from skills_eval.cli.skills_arguments import FORMATS
 from skills_eval.common.secrets import redacted, remember_environment
-from skills_eval.common.text import Text, render
 from skills_eval.inputs.settings.load import load_settings, settings_documents
 from skills_eval.inputs.settings.options import Options
 from skills_eval.inputs.settings.workspace import find_workspace
@@ -57,8 +56,9 @@ def _test(setup: Setup, args: Namespace, output: Output) -> ExitCode:
         skill, cases = experiment.skill, experiment.cases
         output.spare([skill.file.path, *cases.files])
         if not (cases.lift or cases.triggers):
-            said = Text("skills.no_tests", name=skill.name, folder=skill.folder / "evals")
-            raise InputError(render(said, lang))
+            from skills_eval.cli.skills_draft import offer_drafts
+
+            return offer_drafts(experiment, args.draft, may_call=not args.dry_run)
         if args.dry_run:
             expected = experiment.forecast()
         else:

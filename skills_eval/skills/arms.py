@@ -14,6 +14,7 @@ from skills_eval.inputs.settings.sandbox import SandboxSettings
 from skills_eval.model.errors import InputError
 from skills_eval.run.trial import Variant
 from skills_eval.workspace.skill_needs import openclaw_metadata
+from skills_eval.workspace.skill_roots import Host
 from skills_eval.workspace.skills import Skill, SkillLoader
 
 # Those whose tools all run in our sandbox.
@@ -47,8 +48,13 @@ def require_confined(agent: AgentSettings) -> None:
     )
 
 
-def _copy_without_tests(skill: Skill, target: Path, settings: SandboxSettings) -> None:
-    target.mkdir()
+def place_of(skill: Skill, host: Host) -> str:
+    """Returns where in a workspace the skill would be installed."""
+    return f"{_INSTALLED_IN.get(host, 'skills')}/{skill.folder.name}"
+
+
+def copy_without_tests(skill: Skill, target: Path, settings: SandboxSettings) -> None:
+    target.mkdir(parents=True)
     for place, entry in workspace_contents(skill.folder, settings, (), ()).items():
         write(target / place, entry)
 
@@ -87,8 +93,8 @@ def make_arms(
     without = Variant("without", lacking, files)
     if skill in installed:
         return Arms(Variant("with", having), without)
-    _copy_without_tests(skill, scratch / "skill", settings)
-    place = f"{_INSTALLED_IN.get(loader.host, 'skills')}/{skill.folder.name}"
+    copy_without_tests(skill, scratch / "skill", settings)
+    place = place_of(skill, loader.host)
     # OpenClaw turns a name off wherever it stands, and it prefers the workspace's skill anyway.
     own = having if loader.host == "openclaw" else lacking
     return Arms(Variant("with", own, files | {place: str(scratch / "skill")}), without)

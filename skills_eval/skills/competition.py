@@ -21,8 +21,14 @@ def terms_of(text: str) -> set[str]:
 
 def _name_terms(skill: Skill) -> set[str]:
     """Returns the words of its name that say which requests it is for."""
-    parts = (w for w in words_of(skill.description) if len(w) >= _SHORTEST_PART and w in skill.name)
-    return terms_of(" ".join({*words_of(skill.name), *parts} - _FILLERS))
+    own = set(words_of(skill.name)) - _FILLERS
+    starts = tuple(word for word in own if len(word) > 1)  # "az" stands for "Azure"
+    spelt_out = {
+        word
+        for word in words_of(skill.description)
+        if word.startswith(starts) or (len(word) >= _SHORTEST_PART and word in skill.name)
+    }
+    return terms_of(" ".join(own | spelt_out - _FILLERS))
 
 
 def _marks(skill: Skill, other: Skill) -> set[str]:

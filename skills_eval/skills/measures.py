@@ -97,7 +97,10 @@ def triggers_of(run: Run, should_trigger: Mapping[str, bool], skill: Skill) -> T
 
 def lift_of(with_skill: Run, without_skill: Run) -> Comparison:
     """Compares the cases that both arms were given, which leaves out the trigger requests."""
-    return compare([without_skill], with_skill, _BY_TRIAL)
+    shared = {result.id for result in without_skill.task_results}
+    cases = [result for result in with_skill.task_results if result.id in shared]
+    lift = compare([without_skill], structs.replace(with_skill, task_results=cases), _BY_TRIAL)
+    return structs.replace(lift, baseline_run_ids=[], untested_deltas={})  # no run is stored
 
 
 def paired(with_skill: Run, without_skill: Run) -> list[Pair]:

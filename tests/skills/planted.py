@@ -57,16 +57,22 @@ def read_file(path):
     return ToolCall("read_file", {"path": path})
 
 
+def _listed(name, prompt):
+    """Returns the skill's path in the prompt, or its name where only that is listed."""
+    if not (path := re.search(rf"([^\s>(`]*)(/{name}/SKILL\.md)", prompt)):
+        return name if f"\n- {name}: " in prompt else None
+    roots = dict(re.findall(r"`(r\d+)` = `(.*)`", prompt))  # Codex shortens its paths
+    return roots.get(path[1], path[1]) + path[2]
+
+
 def chooser(read=read_file):
     """Returns a script that reads the skill for the topic, if it is listed, and obeys it."""
 
     def script(call):
         topic, level = re.findall(r"ASK ([A-Z]+) (\w+)", call.text)[-1]
         name = "rival" if topic == "RIVALRY" else topic.lower()
-        listed = re.search(rf"[^\s>(`]*/{name}/SKILL\.md|^- {name}: ", call.text, re.MULTILINE)
-        if listed and not call.results:
-            paths = re.findall(rf"[^\s>(`]*/{name}/SKILL\.md", call.text)
-            return read(paths[0] if paths else name)
+        if not call.results and (listed := _listed(name, call.text)):
+            return read(listed)
         rule = re.search(r"RULE: the code is (\w+)", call.text)
         return rule[1] if rule else "RIGHT" if level == "easy" else "UNKNOWN"
 

@@ -131,6 +131,24 @@ def test_without_a_judge_the_lift_is_not_measured_and_the_gate_is_not_passed(pro
     assert "--judge" in done.err
 
 
+def test_tests_are_drafted_for_a_folder_that_has_none(project, model, tmp_path):
+    folder = write_skill(tmp_path / "helpful", "Use it for codes.", "RULE: the code is RIGHT.")
+    draft = {"input": "ASK HELPFUL hard", "checks": [{"type": "contains", "value": "RIGHT"}]}
+    choose = model.script
+
+    def script(call):
+        if "You write regression tests" not in call.text:
+            return choose(call)
+        item = json.loads(call.messages[-1].content)["items"][0]["item"]
+        return json.dumps({"cases": [draft | {"item": item}]})
+
+    model.script = script
+    done = project.run("skills", "test", folder, "--draft")
+    assert done.code == 0, done.err
+    assert "ASK HELPFUL hard" in (folder / "evals/cases.yaml").read_text()
+    assert project.run("skills", "test", folder).json["verdict"] == "keep"
+
+
 def test_limits(project, model):
     plant(project.path / "skills", "helpful")
     command = ["skills", "test", "helpful"]
@@ -152,7 +170,8 @@ def test_limits(project, model):
         (["helpfull"], "The nearest names are: helpful."),
         (["zzz"], "The nearest names are: "),
         (["skills"], "has no SKILL.md"),
-        (["rival"], "has no tests"),
+        (["rival"], "add --draft"),
+        (["rival", "--draft", "--dry-run"], "has no tests"),
         ([], "skills test SKILL"),
         (["helpful", "--agent", "command:touch ran"], "only ever run confined"),
         (["helpful", "--agent", "python:mine:agent"], "only ever run confined"),

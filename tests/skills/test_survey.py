@@ -8,6 +8,7 @@ from tests.skills.planted import write_skill
 
 APART = [
     ("aws-review", "Review a workload on AWS.", "azure-review", "Review a workload on Azure."),
+    ("aws-bill", "Cut the cost of AWS storage.", "az-bill", "Cut the cost of Azure storage."),
     ("pdf", "Extract text from PDF files.", "ocr", "Extract text from PDF scans, not with `pdf`."),
     ("weather", "Gets the forecast for a city.", "mail", "Sends a message to a contact."),
 ]
