@@ -23,8 +23,8 @@ def add_command(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
     parser.usage, parser.description = _USAGE, _DESCRIPTION
     parser.add_argument("first", nargs="?", metavar="DIR", help="a folder of skills, or `test`")
     parser.add_argument("skill", nargs="?", metavar="SKILL", help="a skill's name or its folder")
-    parser.add_argument("--draft", action="store_true", help="draft tests if the skill has none")
-    own = parser.add_argument_group("output and gate", argument_default=argparse.SUPPRESS)
+    own = parser.add_argument_group("test and output", argument_default=argparse.SUPPRESS)
+    own.add_argument("--draft", action="store_true", default=False, help="draft missing tests")
     own.add_argument("--repeats", metavar="N", type=int, help="trials a case; default: 3")
     own.add_argument("--fail-on-regression", action="store_true", help="exit 1 if the skill hurts")
     own.add_argument("--format", choices=FORMATS, help="default: terminal on a terminal, else json")

@@ -101,7 +101,8 @@ class VariantWorkspace:
         with self._lock:
             if self._factory is None:
                 hidden = [*map(Path, self._job.hidden), *self._left_out()]
-                self._factory = FolderFactory(self.path, self._job.settings.sandbox, hidden=hidden)
+                limits, linked = self._job.settings.sandbox, self._agent.linked_folders()
+                self._factory = FolderFactory(self.path, limits, hidden=hidden, linked=linked)
             return self._factory
 
     @cached_property

@@ -43,7 +43,7 @@ def _description_fault(found: Assessment) -> Text | None:
     if triggers.recall is not None and triggers.recall < LEAST_RECALL:
         taker = next(iter(triggers.taken_by), "")
         key = "skills.fault_taken" if taker else "skills.fault_missed"
-        return Text(key, rate=triggers.recall, other=clip(taker, 64))
+        return Text(key, rate=1 - triggers.recall, other=clip(taker, 64))
     if triggers.false_rate is not None and triggers.false_rate > MOST_FALSE_RATE:
         return Text("skills.fault_eager", rate=triggers.false_rate)
     if found.cases and found.lift.verdict != "improved" and not any(c.used for c in found.cases):

@@ -126,11 +126,15 @@ def read_cases(skill: Skill, check_types: CheckTypes, judged: bool) -> SkillCase
         for test in loader.load(list(_entries(path, skill)), DIMENSION):
             if test.labels.enabled:
                 _add(cases, _case_of(test, skill), skill, judged)
-    # Requests that test only the trigger count first. Other cases fill a side that has none.
-    sides = {cases.should_trigger.get(task.id) for task in cases.triggers}
-    for task in [*cases.lift, *cases.triggers]:
-        own = task in cases.triggers and task.id in cases.should_trigger
-        if not own and (wanted := cases.should_trigger.pop(task.id, True)) not in sides:
-            cases.should_trigger[task.id] = wanted
-    cases.triggers = [task for task in cases.triggers if task.id in cases.should_trigger]
+    _choose_requests(cases)
     return cases
+
+
+def _choose_requests(cases: SkillCases) -> None:
+    """Keeps the requests that test only the trigger. Other cases fill a side that has none."""
+    stated = cases.should_trigger
+    own = {task.id: stated[task.id] for task in cases.triggers if task.id in stated}
+    sides = set(own.values())
+    others = {task.id: stated.get(task.id, True) for task in [*cases.lift, *cases.triggers]}
+    cases.should_trigger = own | {name: side for name, side in others.items() if side not in sides}
+    cases.triggers = [task for task in cases.triggers if task.id in cases.should_trigger]

@@ -1,5 +1,6 @@
 """Runs a skill's tests with and without it. Nothing is stored, so no standard or trend moves."""
 
+import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -51,13 +52,14 @@ class Experiment:
         self.installed = self._loader.skills()
         self.skill = find_skill(named, self.installed, setup.workspace, self._loader)
         require_confined(agent)
-        for found in obstacle_findings(self.skill):
-            raise InputError(" ".join(render(t, setup.settings.lang) for t in found[2:4]))
+        if found := next(obstacle_findings(self.skill), None):
+            said = (render(text, setup.settings.lang) for text in (found.message, found.next_step))
+            raise InputError(" ".join(said))
         judged = setup.options.llm_judge or setup.settings.judge.spec != "none"
         self.setup = replace(setup, options=replace(setup.options, llm_judge=judged))
         if setup.workspace.resolve().is_relative_to(self.skill.folder.resolve()):
             # Its own files must not become check functions, which run outside the sandbox.
-            allow_modules(Path("/dev/null"), ())
+            allow_modules(Path(os.devnull), ())
         self.cases: SkillCases = read_cases(self.skill, setup.registry.checks, judged)
 
     @property
@@ -103,7 +105,7 @@ class Experiment:
         settings, tasks = setup.settings, [*self.cases.lift, *self.cases.triggers]
         worker = setup.worker(start.run_id)
         # skill-creator keeps its graded outputs beside the skill.
-        hidden = [folder / EVALS, folder.with_name(f"{folder.name}-workspace")]
+        hidden = [folder / EVALS, *folder.with_name(f"{folder.name}-workspace").glob("iteration-*")]
         own = hidden_paths(Plan("", hidden, every_case=tasks), settings, setup.workspace)
         worker.job = structs.replace(worker.job, hidden=sorted({*worker.job.hidden, *own}))
         with tempfile.TemporaryDirectory(prefix="smartness-eval-skill-") as name:

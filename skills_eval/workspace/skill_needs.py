@@ -75,7 +75,7 @@ def openclaw_obstacles(
     if metadata.get("always") is True:
         return
     needs = {k: _names(dig(metadata, "requires", k)) for k in ("bins", "anyBins", "env", "config")}
-    variables = os.environ
+    variables = installation.variables if installation else os.environ
     given = {metadata.get("primaryEnv") if dig(entry, "apiKey") else None}
     missing: dict[ObstacleKind, list[str]] = {
         "programs": [name for name in needs["bins"] if not shutil.which(name)],

@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from skills_eval.agents.openclaw.installation import Installation, dig, user_path
+from skills_eval.agents.openclaw.package import find_package
 from skills_eval.inputs.skill_file import SKILL_FILE
+from skills_eval.model.errors import AgentUnavailable
 
 Host = Literal["openclaw", "claude-code", "codex", "model"]  # what loads the skills
 Source = Literal["workspace", "user", "plugin", "bundled"]
@@ -54,8 +57,10 @@ def openclaw_roots(workspace: Path, installation: Installation, agent_id: str) -
     ]
     if installation.state == user_path("~/.openclaw"):
         roots.append(Root(Path.home() / ".agents/skills", "user"))
-    learned = installation.state / "agents" / agent_id / "agent/workshop-skills"
+    learned = installation.agent_folder(agent_id) / "workshop-skills"
     roots += [Root(installation.state / "skills", "user"), Root(learned, "user", links_into=())]
+    with suppress(AgentUnavailable):  # the `openclaw` command is not on PATH
+        roots.append(Root(find_package().root / "skills", "bundled"))
     extra = dig(load, "extraDirs") or ()
     return roots + [Root(user_path(folder), "user", links_into=trusted) for folder in extra]
 

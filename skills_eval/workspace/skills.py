@@ -10,15 +10,10 @@ from html import escape
 from math import ceil
 from pathlib import Path
 
-from skills_eval.agents.openclaw.installation import (
-    Installation,
-    dig,
-    load,
-    locate,
-    owning_installation,
-)
+from skills_eval.agents.openclaw.installation import Installation, dig
 from skills_eval.environments.throwaway.prompt import skill_line
 from skills_eval.inputs.settings.agent import AgentSettings
+from skills_eval.inputs.settings.model import Settings
 from skills_eval.inputs.skill_file import SKILL_FILE, SkillFile, read_skill_file
 from skills_eval.model.errors import InputError
 from skills_eval.workspace import skill_roots
@@ -89,11 +84,11 @@ class SkillLoader:
         own = (workspace / Path(agent.workspace or ".").expanduser()).resolve()
         if host != "openclaw":
             return cls(host, own if agent.workspace or host != "model" else None)
-        installation = owning_installation(workspace) or load(*locate())
-        agent_id = agent.spec.partition(":")[2] or installation.agent_in(own) or "main"
-        if not agent.workspace and (installation.agent_in(own) or not (own / "skills").is_dir()):
-            own = installation.workspaces(agent_id)[0]
-        return cls(host, own, installation, agent_id)
+        from skills_eval.agents.openclaw.agent import create
+
+        found = create(agent.spec.partition(":")[2], agent, Settings(), workspace)  # starts nothing
+        own = own if agent.workspace else found.default_workspace(workspace)
+        return cls(host, own, found.installation, found.agent_id)
 
     def roots(self) -> list[Root]:
         if self.workspace is None:
@@ -163,6 +158,9 @@ class SkillLoader:
             limit = dig(config, "skills", "limits", "maxSkillFileBytes") or MAX_OPENCLAW_BYTES
             if target.stat().st_size > limit:
                 yield Obstacle("too_large", (f"{limit:,}",))
+            allowed = dig(config, "skills", "allowBundled")
+            if root.source == "bundled" and allowed and file.name not in allowed:
+                yield Obstacle("disabled", ("skills.allowBundled",))
             yield from openclaw_obstacles(file, self.installation, self.agent_id)
         elif self.host == "codex" and target in skill_roots.disabled_in_codex():
             yield Obstacle("disabled", ("skills.config",))

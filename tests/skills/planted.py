@@ -18,7 +18,7 @@ VERDICTS = {
     "harmful": ("hurts", "It hurts: `harmful` lowers the score by 50 points."),
     "silent": (
         "fix_description",
-        "Fix its description: `silent` was used for only 0% of the requests that it is for, "
+        "Fix its description: `silent` missed 100% of the requests that it is for, "
         "and `rival` took its place.",
     ),
 }

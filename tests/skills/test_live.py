@@ -10,6 +10,7 @@ Each variable is put before PATH. The programs' own live tests say how to instal
 import json
 import os
 import socket
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,9 @@ import pytest
 from skills_eval.model.transcript import ToolCall
 from tests.agents.programs.scripted_model import ScriptedModel
 from tests.skills.planted import VERDICTS, chooser, plant, plant_rival
+
+QUIET = {"OPENCLAW_NO_AUTO_UPDATE": "1", "OPENCLAW_OFFLINE": "1", "DO_NOT_TRACK": "1"}
+NOT_LISTED = ("openclaw-extra", "openclaw-custodian")  # those of plugins and of the custodian
 
 
 @dataclass
@@ -73,15 +77,19 @@ PROGRAMS = {
 }
 
 
+def use_programs(variable, monkeypatch):
+    if not os.environ.get(variable):
+        pytest.skip(f"set {variable} to run it")
+    assert [each for _, each in socket.if_nameindex()] == ["lo"], "Run it under `unshare -n`."
+    monkeypatch.setenv("PATH", f"{os.environ[variable]}{os.pathsep}{os.environ['PATH']}")
+
+
 @pytest.mark.parametrize("name", VERDICTS)
 @pytest.mark.parametrize("agent", PROGRAMS)
 def test_each_planted_skill_gets_its_sentence(project, monkeypatch, tmp_path, agent, name):
     """The helpful skill lives outside the workspace, and the harmful one is not installed."""
     variable, set_up = PROGRAMS[agent]
-    if not os.environ.get(variable):
-        pytest.skip(f"set {variable} to run it")
-    assert [each for _, each in socket.if_nameindex()] == ["lo"], "Run it under `unshare -n`."
-    monkeypatch.setenv("PATH", f"{os.environ[variable]}{os.pathsep}{os.environ['PATH']}")
+    use_programs(variable, monkeypatch)
     with ScriptedModel() as model:
         program = set_up(model, project.path)
         plant_rival(program.own_skills)
@@ -92,3 +100,35 @@ def test_each_planted_skill_gets_its_sentence(project, monkeypatch, tmp_path, ag
         done = project.run("skills", "test", named, *options, "--fail-on-regression")
     assert (done.json["verdict"], done.json["conclusion"]) == VERDICTS[name], done.out
     assert (done.code, done.json["passes_without"]) == (name == "harmful", ["easy"])
+
+
+def test_the_list_agrees_with_openclaws_own(project, monkeypatch):
+    use_programs("SMARTNESS_EVAL_OPENCLAW", monkeypatch)
+    with ScriptedModel() as model:
+        program = openclaw(model, None)
+    needs = {
+        "bins": {"requires": {"bins": ["sh", "no-such-program"]}},
+        "any": {"requires": {"anyBins": ["sh", "no-such-program"]}},
+        "env": {"requires": {"env": ["NO_SUCH_VARIABLE"]}},
+        "config": {"requires": {"config": ["channels.slack"]}},
+        "browser": {"requires": {"config": ["browser.enabled"]}},
+        "always": {"requires": {"bins": ["no-such-program"]}, "always": True},
+        "os": {"os": ["win32"], "always": True},
+    }
+    headers = {f"g/{k}": f"description: d\nmetadata: {{openclaw: {v}}}" for k, v in needs.items()}
+    headers |= {"colon": "name: other\ndescription: a: b", "none": "name: none"}
+    for place, header in headers.items():
+        text = f"---\n{header}\n---\nSteps.".replace("True", "true")
+        write(program.own_skills / place / "SKILL.md", text)
+    plant(program.shared_skills, "helpful")
+    listed = subprocess.run(
+        ["openclaw", "skills", "list", "--json"],
+        capture_output=True,
+        env=QUIET | dict(os.environ),
+        check=True,
+    )
+    theirs = [each for each in json.loads(listed.stdout)["skills"] if each["eligible"]]
+    ours = project.run("skills", "--workspace", program.workspace).json["skills"]
+    assert {each["name"] for each in ours if each["usable"]} == {
+        each["name"] for each in theirs if each["source"] not in NOT_LISTED
+    }

@@ -172,6 +172,7 @@ def test_limits(project, model):
         (["skills"], "has no SKILL.md"),
         (["rival"], "add --draft"),
         (["rival", "--draft", "--dry-run"], "has no tests"),
+        (["helpful", "--agent", "codex", "--agent", "openai:m"], "one --agent"),
         ([], "skills test SKILL"),
         (["helpful", "--agent", "command:touch ran"], "only ever run confined"),
         (["helpful", "--agent", "python:mine:agent"], "only ever run confined"),
