@@ -55,7 +55,7 @@ def _finding(kind: str, *skills: Skill, size: float = 0.0, **values: object) -> 
 
 
 def obstacle_findings(skill: Skill) -> Iterator[SkillFinding]:
-    for obstacle in skill.obstacles:
+    for obstacle in (*skill.obstacles, *skill.unmet_needs):
         found = _finding(obstacle.kind, skill, names=[clip(name, 300) for name in obstacle.names])
         yield found if obstacle.kind == DISABLED else found._replace(kind="unusable")
 

@@ -29,7 +29,7 @@ def _row(skill: Skill, usage: SkillUsage, problems: list[str]) -> SkillRow:
     uses, failures = usage.of(skill) if usage.turns else (None, None)
     return SkillRow(
         name=skill.name,
-        usable=skill.usable,
+        usable=skill.usable and not skill.unmet_needs,
         prompt_tokens=skill.prompt_tokens,
         uses=uses,
         failures=failures,
@@ -47,6 +47,8 @@ def survey(setup: Setup, folder: Path | None) -> Survey:
         skills = skills_in(folder, loader)
     else:
         skills = loader.skills() if loader else workspace_skills(setup.workspace)
+    # OpenClaw bundles dozens for programs that the owner never asked for.
+    skills = [skill for skill in skills if skill.usable or skill.source != "bundled"]
     usage = _usage(setup)
     every, problems = find_problems(skills, usage), defaultdict[Path, list[str]](list)
     for found in every:

@@ -70,12 +70,7 @@ def _table(survey: Survey, whole: bool) -> list[Block]:
     columns.append(Column(Text("skills.column_source"), minor=True))
     ranked = sorted(
         survey.skills,
-        key=lambda s: (
-            s.source == "bundled",
-            s.usable == (s.source != "bundled"),
-            -(s.uses or 0),
-            -s.prompt_tokens,
-        ),
+        key=lambda s: (s.source == "bundled", s.usable, -(s.uses or 0), -s.prompt_tokens),
     )
     shown = ranked if whole else ranked[:_ROWS]
     blocks: list[Block] = [Table(columns, list(map(_row, shown))), *_more(len(ranked) - len(shown))]

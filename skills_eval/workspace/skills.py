@@ -37,6 +37,7 @@ class Skill:
     entry_tokens: int = 0  # of its entry in the prompt, estimated
     manual: bool = False  # only the user can start it, so the prompt leaves it out
     obstacles: tuple[Obstacle, ...] = ()
+    unmet_needs: tuple[Obstacle, ...] = ()  # which only OpenClaw checks before it lists a skill
 
     @property
     def usable(self) -> bool:
@@ -129,12 +130,13 @@ class SkillLoader:
             return Skill(folder.name, folder, root.source, file, obstacles=unreadable)
         name, description = file.name, file.description
         if self.host == "claude-code":  # it goes by the folder, and makes do with the first line
-            name, description = folder.name, description or file.body.partition("\n")[0]
+            name, description = folder.name, description or file.body.partition("\n")[0].strip("# ")
         manual = self.host != "codex" and file.flag("disable-model-invocation")
         tokens = estimate_tokens(self._entry(name, description, path))
         obstacles = tuple(self._obstacles(file, root))
         name = root.prefix + name
-        return Skill(name, folder, root.source, file, description, tokens, manual, obstacles)
+        unmet = () if self.host == "openclaw" else tuple(openclaw_obstacles(file, None))
+        return Skill(name, folder, root.source, file, description, tokens, manual, obstacles, unmet)
 
     def _entry(self, name: str, description: str, path: Path) -> str:
         if self.host == "openclaw":

@@ -56,6 +56,15 @@ def test_it_leads_with_what_to_mend(project, lang):
     assert shown.index("`bare`") < shown.index("good")
 
 
+@pytest.mark.parametrize(("agent", "listed"), [("none", False), ("codex", True)])
+def test_a_missing_program_makes_it_unusable_on_any_agent(project, agent, listed):
+    needs = "metadata: {openclaw: {requires: {bins: [no-such-program]}}}"
+    write_skill(project.path / ".agents/skills/scan", f"Reads barcodes.\n{needs}")
+    (row,) = project.run("skills", "--agent", agent).json["skills"]
+    assert (row["usable"], row["prompt_tokens"] > 0) == (False, listed)
+    assert "no-such-program" in row["problems"][0]
+
+
 def logged_turn(number, skill, failed):
     call = {"type": "toolCall", "id": f"c{number}", "name": "read"}
     call["arguments"] = {"path": f"skills/{skill}/SKILL.md" if skill else "notes.md"}
