@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from skills_eval.agents.openclaw.inside import program_line
 from skills_eval.cli.dry_run import show_forecast
 from skills_eval.cli.evaluate import options_from, prints_to_stderr
 from skills_eval.cli.output import Output, tell
@@ -19,16 +20,32 @@ from skills_eval.drafting.drafter import Drafter
 from skills_eval.drafting.outcome import Outcome
 from skills_eval.drafting.suite_file import SuiteFile
 from skills_eval.inputs.settings.options import Options
-from skills_eval.model.errors import BudgetSpent, ExitCode
+from skills_eval.model.errors import BudgetSpent, EvalError, ExitCode
 from skills_eval.model.run import encode_json
 from skills_eval.run.setup import Setup, prepare
 
+OFFERED_SUITE = "own-cases.yaml"
 _SHOWN = 10
 
 
 def drafting_setup(options: Options) -> Setup:
     """Returns a set-up that loads none of the owner's suites, as the drafted one may be missing."""
     return prepare(replace(options, suite=CONFIG_DIR / "task-suite.json"))
+
+
+def offer(workspace: Path, options: Sequence[str], call_usd: float | None) -> Text | None:
+    """Returns the command that `init` suggests, with its cost, if there is anything to draft."""
+    path = workspace / OFFERED_SUITE
+    try:
+        known = SuiteFile(path).known
+        with closing(Drafter(drafting_setup(Options(workspace=workspace)), [path])) as drafter:
+            drafter.choose([each for each in drafter.found.all if each.id not in known])
+            calls = drafter.forecast().calls
+    except (EvalError, OSError):  # such as an agent with no workspace
+        return None
+    command = program_line("cases", "draft", *options, "-o", str(path) if options else path.name)
+    cost = Text("drafting.offer_cost", cost=calls * call_usd) if call_usd else ""
+    return Text("drafting.offer", calls=calls, cost=cost, command=command) if calls else None
 
 
 def _untested(outcome: Outcome, lang: Lang) -> Iterator[Text | str]:

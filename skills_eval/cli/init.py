@@ -12,7 +12,7 @@ from yaml import YAMLError
 
 from skills_eval.agents.http import public_address
 from skills_eval.agents.openclaw.inside import program_line, weekly_job
-from skills_eval.cli import init_openclaw
+from skills_eval.cli import cases_draft, init_openclaw
 from skills_eval.cli.init_settings import edited
 from skills_eval.cli.output import tell
 from skills_eval.common.paths import CONFIG_DIR, SETTINGS_FILE
@@ -87,13 +87,14 @@ def _refuse_keys(own: AgentSettings) -> None:
         )
 
 
-def _try_one_call(settings: Settings, workspace: Path) -> None:
+def _try_one_call(settings: Settings, workspace: Path) -> float | None:
+    """Returns what the call cost, if that is known."""
     agent = Registry.load().agent(settings.agent, settings, workspace)
     prompt = [Message("user", "Reply with the word OK.")]
     try:
         agent.connect()
         if not agent.live:
-            return
+            return None
         tell(render(Text("agents.openclaw.trying", spec=settings.agent.spec), settings.lang))
         reply = agent.respond(Request(prompt, timeout=settings.timeout, session="init"))
     except TrialEnded as failure:
@@ -105,6 +106,7 @@ def _try_one_call(settings: Settings, workspace: Path) -> None:
         agent.close()
     said = clip(without_thinking(reply.messages[-1]).content)
     tell(render(Text("agents.openclaw.answered", reply=said), settings.lang))
+    return reply.usage.cost_usd if reply.usage else None
 
 
 def _settings_text(path: Path, options: Options, saved: AgentSettings, own: AgentSettings) -> str:
@@ -147,7 +149,7 @@ def _write(path: Path, text: str, lang: Lang) -> None:
     tell(render(Text("agents.openclaw.wrote", file=path), lang))
 
 
-def _next_commands(workspace: Path, lang: Lang) -> str:
+def _next_commands(workspace: Path, lang: Lang, call_usd: float | None) -> str:
     elsewhere = workspace != Path.cwd() or workspace != find_workspace(None)
     here = ["--workspace", str(workspace)] if elsewhere else []
     suite = str(workspace / STARTER_SUITE) if elsewhere else STARTER_SUITE
@@ -157,7 +159,8 @@ def _next_commands(workspace: Path, lang: Lang) -> str:
         suite=program_line(*here, "--suite", suite),
         compare=program_line(*here, "--mode", "quick", "--compare-last"),
     )
-    return render(commands, lang)
+    offer = cases_draft.offer(workspace, here, call_usd)
+    return "\n".join(render(text, lang) for text in (commands, offer) if text)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -178,8 +181,7 @@ def run(args: argparse.Namespace) -> int:
     target = init_openclaw.target_of(own.spec)
     if target is not None:
         own.spec = f"openclaw:{init_openclaw.introduce(target, settings, workspace)}"
-    if own.spec.lower() != "none":
-        _try_one_call(settings, workspace)
+    call_usd = None if own.spec.lower() == "none" else _try_one_call(settings, workspace)
 
     _write(path, _settings_text(path, options, saved.agent, own), lang)
     suite = workspace / STARTER_SUITE
@@ -189,7 +191,7 @@ def run(args: argparse.Namespace) -> int:
         _write(suite, read_text(TEMPLATES / _STARTERS[lang]), lang)
     if own.spec.lower().startswith(("command:", "python:")) and not own.allow_tempting_tasks:
         tell(render(Text("agents.openclaw.unconfined"), lang))
-    print(_next_commands(workspace, lang))
+    print(_next_commands(workspace, lang, call_usd))
     if target is not None:
         print(
             render(Text("agents.openclaw.weekly", cron=weekly_job(workspace, settings.mode)), lang)

@@ -155,8 +155,9 @@ class Drafter:
                 result.reply if result else "", subjects, self._worker.tested, types
             )
         except ValueError:
-            problem = clip(result.reason or result.reply) if result else Text("drafting.stopped")
-            reason = Text("drafting.no_answer", problem=problem)
+            reason = Text("drafting.stopped")
+            if result:
+                reason = Text("drafting.no_answer", problem=clip(result.reason or result.reply))
             outcome.untested += [Untested(subject, reason, False) for subject in subjects]
             outcome.unmeasured += len(subjects)
             return []

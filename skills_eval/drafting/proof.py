@@ -28,8 +28,9 @@ class Proof:
 
 def _unmeasured(proof: Proof, result: TaskResult | None) -> None:
     proof.measured = False
-    reason = clip(result.reason, 200) if result else Text("drafting.stopped")
-    proof.problem = Text("drafting.not_measured", reason=reason)
+    proof.problem = Text("drafting.stopped")
+    if result:
+        proof.problem = Text("drafting.not_measured", reason=clip(result.reason, 200))
 
 
 def _failed_a_check(result: TaskResult) -> bool:

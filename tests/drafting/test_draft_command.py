@@ -276,6 +276,19 @@ def test_a_long_memory_is_covered_evenly_and_the_rest_waits(project, draft):
     assert (first[0], first[-1], len({*first, *second})) == ("Note 0.", "Note 999.", 120)
 
 
+def test_init_offers_it_with_its_cost_and_drafts_nothing(project, draft):
+    draft.server.answer = lambda call: "OK"
+    priced = draft.agent | {"prices": {"input": 1e3, "output": 0}}  # a cent a call
+    project.write("smartness-eval.yaml", yaml.safe_dump({"agent": priced}))
+    offer = project.run("init").out
+    assert "about 26 calls ($0.26 if" in offer
+    assert "cases draft -o own-cases.yaml" in offer
+    assert len(draft.server.calls) == 1
+    project.write("smartness-eval.yaml", yaml.safe_dump({"agent": priced | {"workspace": None}}))
+    done = project.run("init")
+    assert (done.code, "cases draft" in done.out) == (0, False)
+
+
 def test_cases_can_be_drafted_for_one_skill(draft, skill):
     setup = prepare(Options(repeats=1))
     outcome = draft_for_skill(setup, "freight", Listener())
