@@ -71,15 +71,15 @@ def _print_work(seeds: range) -> None:
     found, building = [], dict[str, list[float]]()
     with new_factory() as factory:
         for seed, (name, family) in product(seeds, work_families().items()):
-            lang, started = LANGUAGES[seed % 2], time.perf_counter()
+            lang, started = LANGUAGES[seed % 2], time.process_time()
             with prepared_folder(factory, family.dialogues(str(seed), lang, WORK_LEVEL)[0]):
-                building.setdefault(name, []).append((time.perf_counter() - started) * 1000)
+                building.setdefault(name, []).append((time.process_time() - started) * 1000)
             for fault in work_faults(factory, family, str(seed), lang):
                 found.append(fault)
                 print(f"{name} {lang} seed {seed}: {fault}", flush=True)
     slowest = max(building, key=lambda name: median(building[name]))
     print(f"{len(building)} work families, {len(building) * len(seeds)} tasks, {len(found)} faults")
-    print(f"Slowest to build: {slowest}, {median(building[slowest]):.1f} ms (median)\n")
+    print(f"Slowest to build: {slowest}, {median(building[slowest]):.1f} ms of CPU\n")
 
 
 def call_rows() -> Iterator[list[object]]:
