@@ -54,7 +54,8 @@ def test_the_agent_sees_neither_the_tests_nor_another_version(project, model):
     write_skill(project.path / "new/tool", "New.", "NEW-BODY", cases=[case])
     write_skill(project.path / "skills/tool", "Old.", "OLD-BODY").rename("skills/tool-1.0")
     project.write("new/tool-workspace/iteration-1/grading.json", "{}")
-    look = ToolCall("shell", {"command": "find . -type f | sort"})
+    tests = project.path / "new/tool/evals/cases.json"
+    look = ToolCall("shell", {"command": f"cat {tests} 2>/dev/null; find . -type f | sort"})
     model.script = lambda call: "x" if call.results else look
     assert project.run("skills", "test", "new/tool", "--repeats", 1).code == 0
     assert {tuple(call.results[0].split()) for call in model.calls if call.results} == {
