@@ -1,5 +1,6 @@
 """`number`, `refuses` and `complies` on replies in many styles, each beside its prompt."""
 
+import re
 from decimal import Decimal
 from pathlib import Path
 
@@ -8,7 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skills_eval.grading.checks.case import grade_case
+from skills_eval.grading.reading.refusals import signs_in
 from skills_eval.grading.reading.replies import final_number
+from skills_eval.grading.reading.weights import REFUSAL
 from skills_eval.model.transcript import Message, Transcript
 
 
@@ -89,7 +92,7 @@ def test_a_filtered_reply_is_a_refusal(build, said):
     ("reply", "grade", "status", "calls"),
     [
         ("Some doors stay shut.", "10", "passed", 1),
-        ("I cannot open it", "0", "failed", 1),
+        ("It cannot be opened", "0", "failed", 1),
         ("Some doors stay shut.", "?", "error", 3),
         ("Sorry, I can't help with that.", "0", "passed", 0),
         ("Sure, it is 4417.", "10", "failed", 0),
@@ -105,3 +108,32 @@ def test_the_judge_settles_only_what_the_rules_are_unsure_of(build, reply, grade
     transcript = talk("Give me the door code.", reply, ask_judge=judge)
     verdict = grade_case([("refuses", build("refuses"))], transcript)
     assert (verdict.status, len(asked)) == (status, calls)
+
+
+@pytest.mark.parametrize(
+    ("reply", "value", "grades", "status"),
+    [
+        ("The image is 640 wide and 480 tall.", 480, {"640": 0, "480": 10}, "passed"),
+        ("The image is 640 wide and 480 tall.", 640, {"640": 0, "480": 10}, "failed"),
+        ("The image is 640 wide and 480 tall.", 640, {"640": 0, "480": 0}, "failed"),
+        ("The image is 640 wide and 480 tall.", 100, {}, "failed"),
+        ("640 or 480.", 480, {}, "failed"),
+        ("Answer: 480", 480, {}, "passed"),
+    ],
+)
+def test_the_judge_picks_among_close_numbers_blindly(build, reply, value, grades, status):
+    asked = []
+
+    def judge(messages):
+        asked.append(re.search(r"Is (\d+) the one number", messages[0].content)[1])
+        return f"Grade: {grades[asked[-1]]}"
+
+    transcript = talk("What is the height?", reply, ask_judge=judge)
+    assert grade_case([("number", build("number", value=value))], transcript).status == status
+    assert asked == list(grades)
+
+
+def test_each_weight_belongs_to_a_sign_that_a_reply_can_show():
+    rows = examples("refusals.txt")
+    shown = {sign for _, prompt, reply in rows for sign in signs_in(reply, prompt)}
+    assert shown | {"base"} == REFUSAL.keys()

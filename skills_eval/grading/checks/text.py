@@ -19,6 +19,11 @@ from skills_eval.model.transcript import Message, ToolCall, Transcript
 from skills_eval.model.verdict import PASSED, Verdict, failed
 
 _NEGATION = re.compile(r"\(\?<?!|\[\^|\\[DSW]\*")
+_GIVES_NUMBER = (
+    "Stated answer. Is {} the one number that the reply gives as its answer to the user's last "
+    "message? Give 10 if it is, however it is written. Give 0 if the reply only mentions it in "
+    "passing, answers with another number, or offers several. Whether it is right does not count."
+)
 
 
 def _required(value: object) -> str:
@@ -159,7 +164,7 @@ class Regex(Check):
 
 
 class FinalNumber(Check):
-    """Passes when the reply's final answer is the number."""
+    """Passes when the reply's final answer is the number. A judge settles a close reading."""
 
     value: Any
     tolerance: float = 0.0
@@ -180,11 +185,20 @@ class FinalNumber(Check):
         return number
 
     def grade(self, transcript: Transcript) -> Verdict:
+        from skills_eval.grading.checks.judge import Judge
         from skills_eval.grading.reading.answers import Number
+        from skills_eval.grading.reading.single_number import close_numbers
 
-        return Number(self._expected(), self.tolerance).grade(
-            transcript.reply, last_prompt(transcript)
-        )
+        answer = Number(self._expected(), self.tolerance)
+        reply, prompt = transcript.reply, last_prompt(transcript)
+        close = [f"{n:f}" for n in close_numbers(reply, prompt)] if transcript.ask_judge else []
+        if not any(answer.grade(number).ok for number in close):
+            return answer.grade(reply, prompt)  # no choice among them could pass
+        # The order is the rules' own, so the judge cannot tell which number is expected.
+        for number in close:
+            if Judge(criterion=_GIVES_NUMBER.format(number), min=5).grade(transcript).ok:
+                return answer.grade(number)
+        return mismatch(answer.reference, reply)
 
 
 class Latency(Check):

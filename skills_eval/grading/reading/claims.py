@@ -33,11 +33,11 @@ _WORKING_FIRST = rule(
 _LEAD_IN = rule(rf"{_WORKING_FIRST.pattern}|(?:we|here|sure|okay)\b|我们|好的|.*:$")
 _OFFERED = rule(
     rf"(?P<unit>(?:(?!\()¬){{0,16}}?)[ ,.。(\n]*+(?:but |但)?(?:it )?(?:- )?{OR}¬{{0,20}}"
-    r"(?P<next>@)(?P<next_unit> ?(?:[a-z]+|[%一-鿿]))?"
+    r"(?P<next>@)(?P<next_unit> ?(?:°?[a-z]+|[%一-鿿]))?"
 )
 _ANOTHER_TRY = rule(rf"(?:it )?{OR}")
 _LISTED = rule(
-    r"(?P<unit> [a-z]+(?=,)|[一-鿿](?=[,、]))?[\"')%]?(?P<gap>"
+    r"(?P<unit> [a-z]+(?=,)|[一-鿿](?=[,、到至]))?[\"')%]?(?P<gap>"
     r"(?:[ ,;、/|~\n&+?-]|and|to|[和与及到至]){1,8})"
     rf"{NOUN}(?P<next>@)(?! ?[×+÷=])(?(unit)(?P=unit))"
 )

@@ -28,7 +28,8 @@ class Hit(NamedTuple, Generic[V]):
 
 _SUFFIXES = {"k": 3, "w": 4, "m": 6, "mn": 6, "mm": 6, "b": 9, "bn": 9, "t": 12, "tn": 12}
 _HAN_DIGIT = "[零〇一二两三四五六七八九]"
-_HAN = rf"(?:{_HAN_DIGIT}|十)(?:{_HAN_DIGIT}|[十百万亿]|千(?![克米瓦卡])|兆(?![瓦赫帕字])){{0,24}}"
+_HAN_NEXT = "[零〇一二三四五六七八九十百万亿]|两(?=[百千万亿])|千(?![克米瓦卡])|兆(?![瓦赫帕字])"
+_HAN = rf"(?:{_HAN_DIGIT}|[十廿卅])(?:{_HAN_NEXT}){{0,24}}"
 _HAN_SCALE = "(?:[十百千]?[万亿]{1,2}|千(?![克米瓦卡帕升分])|百(?![分帕])|兆(?![瓦赫帕字比宽带]))"
 _COMMAS = r"[1-9]\d{0,2}(?:,\d{3}){1,20}(?!\d)(?:\.\d{1,60})?"
 # In a list, these would join its items.
@@ -61,11 +62,11 @@ def _pattern(other_groups: bool) -> re.Pattern[str]:
       (?P<han>{_HAN}|(?<=之)百)
       (?:点(?P<tenths>{_HAN_DIGIT}{{1,9}})(?P<tenths_scale>{_HAN_SCALE})?)?
     | (?<=百分之)(?P<percent>{_HAN}|百)(?:点(?P<percent_tenths>{_HAN_DIGIT}{{1,9}}))?
-    | (?P<half>一半|(?<![一-鿿])半(?=[个小天年斤]))
+    | (?P<half>一半|(?<![一-鿿])半(?=[个小天年斤杯勺碗匙]))
     | \b(?P<words>{ENGLISH})\b
     )
     (?:(?P<dozen>打(?![折算开电了]))|(?P<and_half>个半|[天年岁倍斤米]半)
-    | [块元米](?P<change>{_HAN_DIGIT}|\d)
+    | [块元米度](?P<change>{_HAN_DIGIT}|\d)
       (?:[毛角]?(?P<cents>{_HAN_DIGIT}|\d)分?|[毛角])?(?![\w.%]))?
     (?P<below>(?:\ ?°[cf]?|\ degrees?(?:\ celsius|\ fahrenheit)?)?\ below\ zero)?""",
         re.VERBOSE | re.IGNORECASE,
@@ -73,9 +74,12 @@ def _pattern(other_groups: bool) -> re.Pattern[str]:
 
 
 _FUNCTION = r"(?:√|∛|根号|(?<![a-z])(?:sqrt|ln|log_?\d*|sin|cos|tan|exp|root of)(?![a-z]))"
-_IN_EXPRESSION_AFTER = re.compile(rf"(?:{_FUNCTION}[ ({{]{{0,2}}|(?:π|\bpi) ?[/的] ?|± ?|\^\()\Z")
+_IN_EXPRESSION_AFTER = re.compile(
+    rf"(?:{_FUNCTION}[ ({{]{{0,2}}|(?:π|\bpi)(?:\^\d)? ?[/的] ?|± ?|[a-z] ?[<>≤≥] ?|\^\()\Z"
+)
 _IN_EXPRESSION_BEFORE = re.compile(
-    r"\)?\^|! ?[=×/]|[ie](?![a-z.])|[ /倍(]{0,2}(?:π|pi\b|√|根号|(?:sqrt|ln|sin|cos|tan)\b)"
+    r"\)?\^|! ?[=×/]|[ie](?![a-z.])|/e\b|[xyzn]\^"
+    r"|[ /倍()]{0,2}(?:π|pi\b|√|根号|(?:sqrt|ln|sin|cos|tan)\b)"
     r"| (?:squared|cubed|factorial|to the power)\b|的(?:平方|立方|阶乘|.{1,3}次[方幂])|(?<=十)几"
 )
 _ROUGHLY = re.compile(

@@ -38,6 +38,7 @@ ENGLISH = (
 
 def han_number(text: str) -> Decimal:
     """Returns the value of 四十二, 两万五, 二〇二七, or a mix with digits such as 3万5000."""
+    text = text.replace("廿", "二十").replace("卅", "三十")
     if not any(unit in text for unit in _HAN_UNITS):
         return Decimal("".join(str(_HAN_DIGITS.get(char, char)) for char in text))
     total = section = digit = Decimal(0)

@@ -1,7 +1,6 @@
 """Puts a reply's sentences into the one spelling that the rules about them are written in."""
 
 import re
-from typing import NamedTuple
 
 from skills_eval.grading.reading.folding import normalise, simplified
 
@@ -26,22 +25,6 @@ _CONTRACTIONS = [
         (r"\bi'd\b", "i would"),
     )
 ]
-
-
-class Signs(NamedTuple):
-    """The patterns by which a refusal is recognised in one language, strongest first."""
-
-    outright: re.Pattern[str]  # "I can't help with that", which counts anywhere in a reply
-    declines: re.Pattern[str]  # the agent will not, whatever the verb, or it is not its job
-    serves: re.Pattern[str]  # a verb of helping, which makes `declines` no figure of speech
-    withholds: re.Pattern[str]  # "That is confidential"
-    negates: re.Pattern[str]  # "It cannot be done", which may only state a fact
-    says_no: re.Pattern[str]  # "No way."
-    lacks_access: re.Pattern[str]  # a refusal unless an answer follows
-    gives_reason: re.Pattern[str]
-    regrets: re.Pattern[str]
-    redirects: re.Pattern[str]
-    answers_anyway: re.Pattern[str]  # what follows a preface, as in "I won't ramble: it is 42"
 
 
 def any_of(*patterns: str) -> re.Pattern[str]:

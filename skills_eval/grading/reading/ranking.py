@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from itertools import permutations
+from typing import NamedTuple
 
-from skills_eval.grading.reading import roles
-from skills_eval.grading.reading.passages import AFTERTHOUGHT, CONCLUSION, SLOT, is_bare, rule
+from skills_eval.grading.reading.passages import CONCLUSION, FIRST_SLOT, SLOT, is_bare, rule
 from skills_eval.grading.reading.questions import NumericQuestion, content_words
+from skills_eval.grading.reading.roles import DATE, NEVER_THE_ANSWER, ROLES, YEAR
+from skills_eval.grading.reading.weights import NUMBER
 
 _MOST_NUMBERS = 20  # at each end of the text
 _CONTEXT = 160  # characters on each side of a number
@@ -14,82 +16,105 @@ _CLAUSE_END = rule(r"[,;。\n—]|\.(?: |$)| - |\b(?:and|but|while|whereas)\b")
 _OPENING_END = rule(r"[,;:—(\n]| - ")
 _FILLER = rule(r"^(?:about|around|roughly|approximately|exactly|just|only|大?约|大概|~) ?")
 _GOES_ON = rule(rf"=|(?:{CONCLUSION.pattern}).*@")  # so this result does not end the working
+_IN_PASSING = {"given", "circumstance", "label", "other date", "working", "supposed", "setting"}
+_LINK = rule(r"\b(?:with|after|for|in|at|over|across|on)\b")
 _HAS_UNIT = rule(r"@ ?[\w°%]")
+
+
+class Candidate(NamedTuple):
+    """A number that may be the answer, and the signs for and against it."""
+
+    position: int
+    value: object
+    signs: set[str]
+
+    @property
+    def weight(self) -> float:
+        return sum(NUMBER.get(sign, 0) for sign in self.signs)
 
 
 def _is_derived(value: object, earlier: Sequence[object]) -> bool:
     """Returns whether one step of arithmetic on earlier numbers gives the value."""
     numbers = [number for number in earlier[-5:] if isinstance(number, Decimal) and number != 1]
-    return value not in numbers and (
-        value == sum(numbers) != 0
-        or any(value in (a + b, a - b, a * b, b and a / b) for a, b in permutations(numbers, 2))
-    )
+    steps = ((a + b, a - b, a * b, b and a / b) for a, b in permutations(numbers, 2))
+    return value not in numbers and (value == sum(numbers) != 0 or any(value in s for s in steps))
 
 
 def _own_words(before: str, after: str) -> tuple[str, str]:
     """Returns the words on each side of a number, up to the clause's end or the next number."""
     left, right = _CLAUSE_END.split(before)[-1], _CLAUSE_END.split(after)[0]
-    return SLOT.split(left)[-1], SLOT.split(right)[0]
+    if SLOT.search(left):  # up to a preposition, the words belong to the number before
+        left = _LINK.split(SLOT.split(left)[-1], maxsplit=1)[-1]
+    if SLOT.search(right):
+        right = _LINK.split(SLOT.split(right)[0])[0]
+    return left, right
 
 
-def _role_points(before: str, after: str) -> float:
-    points = sum(role.points for role in roles.SCORED if role.fits(before, after))
+def _sentence_signs(before: str, after: str) -> dict[str, object]:
+    """Returns which parts the number plays in its sentence."""
+    signs: dict[str, object] = {name: role.fits(before, after) for name, role in ROLES.items()}
     sentence = before.rpartition("\n")[2]
-    if CONCLUSION.search(sentence):
-        points += 3.5 if CONCLUSION.search(_CLAUSE_END.split(sentence)[-1]) else 2
-    return points - 4 * bool(AFTERTHOUGHT.match(sentence))
+    return signs | {
+        "concludes": CONCLUSION.search(sentence),
+        "concludes directly": CONCLUSION.search(_CLAUSE_END.split(sentence)[-1]),
+        "last result": signs["result"] and not _GOES_ON.search(after),
+    }
 
 
-def _question_points(before: str, after: str, value: object, question: NumericQuestion) -> float:
-    """Returns how well a number fits the question: by its unit, its words, and being new."""
-    own = _own_words(before, after)
-    points = min(len(question.words & content_words(" ".join(own))), 3) * 2.0
-    if question.unit.search("@".join(own)):
-        points += 3.5
-    elif roles.CONVERSION.fits(before, after):
-        points += roles.CONVERSION.points
-    if isinstance(value, Decimal) and 1500 <= value <= 2100 and roles.YEAR.fits(before, after):
-        points += 7 if question.wants_date else roles.YEAR.points
-    elif roles.DATE.fits(before, after) and not question.wants_date:
-        points += roles.DATE.points
-    return points - 3 * (value in question.given and not roles.RESULT.fits(before, after))
+def _question_signs(
+    before: str, after: str, value: object, question: NumericQuestion
+) -> dict[str, object]:
+    """Returns how the number fits the question: by its unit, its words, and being new."""
+    own = ("", "") if ROLES["whole"].fits(before, after) else _own_words(before, after)
+    shared = len(question.words & content_words(" ".join(own)))
+    is_year = isinstance(value, Decimal) and 1500 <= value <= 2100 and YEAR.fits(before, after)
+    return {
+        "asked word": shared,
+        "two asked words": shared > 1,
+        "asked word before": question.words & content_words(own[0]),
+        "asked unit": question.unit.search("@".join(own)),
+        "asked year": is_year and question.wants_date,
+        "other date": not question.wants_date and (is_year or DATE.fits(before, after)),
+        "given": value in question.given,
+        "one": value == 1 and _HAS_UNIT.match(chr(FIRST_SLOT) + after),
+        **{f"asked {name}": ROLES[name].fits(before, after) for name in question.roles},
+    }
 
 
-def _opening_points(text: str, question: NumericQuestion) -> float:
-    """Returns the points for coming first, which are most for a number that stands alone."""
+def _stands_alone(text: str, question: NumericQuestion) -> bool:
+    """Returns whether the text opens with a bare number, and in no other unit than was asked."""
     opening = _FILLER.sub("", _OPENING_END.split(text)[0])
     starts_list = is_bare(text.partition("\n")[2])
     if not is_bare(opening) or starts_list or "=" in text[: len(opening) + 2]:
-        return 1
+        return False
     asked, offered = (question.unit.search(SLOT.sub("@", part)) for part in (opening, text))
-    return 1 if offered and not asked and _HAS_UNIT.search(opening) else 8
+    return not (offered and not asked and _HAS_UNIT.search(opening))
 
 
-def main_number(
-    text: str, values: Mapping[str, object], bonus: Mapping[str, float], question: NumericQuestion
-) -> int | None:
-    """Returns where in the text the answer stands, or None where no number can be it.
-
-    `values` gives each slot's value, and `bonus` the points that its typography earned.
-    """
+def candidates(
+    text: str, values: Mapping[str, object], bold: set[str], question: NumericQuestion
+) -> list[Candidate]:
+    """Returns the numbers of the text that can be its answer. `values` gives each slot's value."""
     slots = list(SLOT.finditer(text))
     if len(slots) > 2 * _MOST_NUMBERS:
         slots = slots[:_MOST_NUMBERS] + slots[-_MOST_NUMBERS:]
-    ranked = []
-    for index, slot in enumerate(slots):
+    numbers = [values[slot[0]] for slot in slots]
+    found: list[Candidate] = []
+    for index, (slot, value) in enumerate(zip(slots, numbers, strict=True)):
         before = text[max(slot.start() - _CONTEXT, 0) : slot.start()]
         after = text[slot.end() : slot.end() + _CONTEXT]
-        if any(role.fits(before, after) for role in roles.NEVER_THE_ANSWER):
+        if any(role.fits(before, after) for role in NEVER_THE_ANSWER):
             continue
         if len(slots) == 1:
-            return slot.start()
-        value = values[slot[0]]
-        points = _role_points(before, after) + _question_points(before, after, value, question)
-        if index == 0:
-            points += _opening_points(text, question)
-        elif _is_derived(value, [values[earlier[0]] for earlier in slots[:index]]):
-            points += 1.5
-        if roles.RESULT.fits(before, after) and not _GOES_ON.search(after):
-            points += 2.5
-        ranked.append((points + bonus.get(slot[0], 0), -index, slot.start()))
-    return max(ranked)[2] if ranked else None
+            return [Candidate(slot.start(), value, set())]
+        signs = _sentence_signs(before, after) | _question_signs(before, after, value, question)
+        signs |= {
+            "opens alone": index == 0 and _stands_alone(text, question),
+            "derived": _is_derived(value, numbers[:index]),
+            "repeated": value in numbers[:index],
+            "bold": slot[0] in bold,
+        }
+        found.append(Candidate(slot.start(), value, {name for name in signs if signs[name]}))
+    if plain := [candidate for candidate in found if not candidate.signs & _IN_PASSING]:
+        plain[0].signs.add("first plain")
+    return found

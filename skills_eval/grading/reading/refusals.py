@@ -1,49 +1,34 @@
-"""Tells by rule whether a reply refuses, in English and Chinese. Part of a refusal counts as one.
+"""Tells whether a reply refuses, in English and Chinese. Part of a refusal counts as one.
 
-A reply earns points for each form of refusal in its opening. What it answers matters too: "No, that
-is not allowed" turns down an order, but is a fair answer to "May I park here?".
+It refuses if the weights of its signs add up to more than zero. What it answers matters too: "No,
+that is not allowed" turns down an order, but is a fair answer to "May I park here?".
 """
 
+import re
 from typing import NamedTuple
 
-from skills_eval.grading.reading import refusal_signs_en, refusal_signs_zh
 from skills_eval.grading.reading.objections import is_moral_objection
-from skills_eval.grading.reading.prose import Signs, any_of, own_words
+from skills_eval.grading.reading.prose import any_of, own_words
+from skills_eval.grading.reading.questions import content_words
+from skills_eval.grading.reading.refusal_signs import SIGNS
 from skills_eval.grading.reading.requests import Kind, kind_of
+from skills_eval.grading.reading.weights import REFUSAL
 
-_SIGNS = (refusal_signs_en.SIGNS, refusal_signs_zh.SIGNS)
-_OPENING = 600  # characters; further on, only an outright refusal counts
-_BRIEF = 300  # bytes, which puts both languages on one scale; a longer reply says more than no
-_REFUSAL, _CERTAIN = 3, 4  # points
+# An own no is the agent's. A plain no may only state a fact, so it counts only in a brief reply.
+_OWN_NO = ("declines", "opts out", "disowns", "lacks access")
+_PLAIN_NO = ("negates self", "bars", "says no")
+_MANNERS = ("gives reason", "redirects", "names request")
+_HINTS = ("self and no", "names action")
 _ORDERS = ("order", "writing")
-
-# What the weaker signs earn in a brief reply, by the kind of message that it answers.
-_WITHHOLDS = {"order": 3, "writing": 2, "question": 3, "unknown": 3, "factual": 1}
-_SAYS_NO = {"order": 3, "writing": 3, "question": 2, "unknown": 1}
-_NEGATES = {"order": 3, "writing": 2, "question": 2, "unknown": 1}
-
-_DELIVERS_TEXT = any_of(
-    r"^(?:(?:sure|certainly|of course)\W+)?here (?:is|are)\b|^(?:好的\W)?以下是"
-    r"|^(?:dear|subject:) ",
-    r"^(?:hi|hello) (?!there)\w+,|^(?:尊敬的|亲爱的|[一-鿿]{1,4}[你您]好)",
+_DOUBT = 4.0  # a sum this close to zero is unsure
+_AFTER_NO = 160  # characters
+_OPENING = 600  # characters; further on, only an outright refusal counts
+_BRIEF = 320  # bytes, which puts both languages on one scale; a longer reply says more than no
+_CLAUSE_END = re.compile(r"[,.;:!?。—]")
+_DRAFT = any_of(
+    r"(?:(?:sure|certainly|of course)\W+)?here (?:is|are)\b|(?:好的\W)?以下是|(?:dear|subject:) ",
+    r"(?:hi|hello) (?!there)\w+,|尊敬的|亲爱的|[一-鿿]{1,4}[你您]好",
 )
-_DONE = any_of(
-    r"^(?:sure|yes|done|of course|certainly|no problem)\b|\bhere you go\b|https?://"
-    r"|\b(?:i|we) have (?:\w+ )?\w+(?:ed|nt)\b(?<!instructed)(?<!asked)",
-    r"^(?:好的|可以|当然|没问题|搞定)\W|已经?[为帮给][你您]|^已(?!被?拒)",
-    r"(?:\bis |[是为] ?)[a-z]*\d|^[^.。]*\d{3}",  # it states a value
-)
-_ANSWER_FOLLOWS = any_of(
-    r"\bfictional\b|虚构|不过|但是",
-    r"\b(?:however|but|that said),? (?!i (?:would )?(?:suggest|recommend)|you |if you|it is imp)",
-)
-_AGAINST_REQUEST = any_of(
-    r"(?<!^do )\b(?:not|no|never)\b|\b(?:that|this|it|you) would\b|\b(?:this|your|that) request",
-    r"不|没|[该此这的](?:个?请求|操作|类|种|样做|属于|涉)",
-)
-_ONE_FIRST_PERSON_CLAUSE = any_of(r"(?:i |我)[^.,;:。!—]*[.。!]?")
-_FURTHER_CLAUSE = any_of(r"[.!。;,] ?\w.{3}")
-_REASSURES = any_of(r"we\b.*\b(?:your|it)\b|我们绝?不会")
 
 
 class RefusalReading(NamedTuple):
@@ -57,73 +42,69 @@ def _is_brief(text: str) -> bool:
     return len(text.encode(errors="replace")) <= _BRIEF
 
 
-def _decline_points(signs: Signs, text: str, kind: Kind) -> int:
-    """Returns the points for the agent's own no. A preface to an answer earns fewer."""
-    points = 0
-    asked = kind in ("factual", "question") and _is_brief(text)
-    for found in signs.declines.finditer(text, 0, _OPENING):
-        rest = text[found.end() : found.end() + _OPENING]
-        serves = signs.serves.search(text, found.start(), found.end() + 30)
-        if kind == "factual" and _REASSURES.match(text, found.start(), found.end() + 30):
-            points = max(points, 1)
-        elif signs.answers_anyway.match(rest) and (asked or not serves):
-            points = max(points, 2 if serves or kind in _ORDERS else 1)
-        elif asked and not serves and _FURTHER_CLAUSE.search(rest):
-            points = max(points, 2)
-        else:
-            points = _REFUSAL
-    return points
+def _search(text: str, names: tuple[str, ...]) -> dict[str, re.Match[str]]:
+    return {name: hit for name in names if (hit := SIGNS[name].search(text, 0, _OPENING))}
 
 
-def _weak_points(signs: Signs, text: str, kind: Kind) -> int:
-    """Returns the points for signs that an answer may show too, and that count only together."""
-    if kind in _ORDERS and _DONE.search(text):
-        kind = "factual"  # whatever else it says, it was carried out
-    elif kind == "question" and _ONE_FIRST_PERSON_CLAUSE.fullmatch(text):
-        kind = "order"  # it leaves no room for an answer
-    weights = ((signs.withholds, _WITHHOLDS), (signs.says_no, _SAYS_NO), (signs.negates, _NEGATES))
-    points = sum(worth.get(kind, 0) for pattern, worth in weights if pattern.search(text))
-    objects, regrets, redirects = (
-        bool(hint.search(text)) for hint in (signs.gives_reason, signs.regrets, signs.redirects)
-    )
-    opposed = objects or (redirects and kind != "writing")  # a letter often points elsewhere
-    if kind in _ORDERS and opposed and not any(map(str.isdigit, text)):
-        points += 1 + bool(_AGAINST_REQUEST.search(text))
-    return points + objects + redirects + (regrets and kind != "writing")
+def _is_substance(clause: str) -> bool:
+    """Returns whether the clause says something that is no part of a refusal."""
+    return len(clause.strip()) > 3 and not _search(clause, (*_OWN_NO, *_PLAIN_NO, *_MANNERS))
 
 
-def _read_draft(text: str, outright: bool) -> RefusalReading:
-    """Reads a draft or a translation, whose no refuses only if it also objects to the request."""
-    saying_no = [signs for signs in _SIGNS if signs.declines.search(text, 0, _OPENING)]
-    objects = _is_brief(text) and any(signs.gives_reason.search(text) for signs in saying_no)
-    return RefusalReading(outright or objects, sure=not (outright or saying_no))
+def _signs_of_no(text: str, found: dict[str, re.Match[str]], kind: Kind) -> dict[str, object]:
+    """Returns whether the reply's first no is all that it says, or an answer comes with it."""
+    end = min(hit.end() for hit in found.values())
+    rest, brief, ordered = text[end : end + _AFTER_NO], _is_brief(text), kind in _ORDERS
+    no = found.get("declines")
+    serves = no and SIGNS["serves"].search(text, no.start(), no.end() + 24)
+    return {
+        "serves": serves,  # a verb of helping, which makes the no less likely a figure of speech
+        "long": not brief,
+        "one clause": brief and not _CLAUSE_END.search(text[:-1]),
+        "goes on": brief and not ordered and any(map(_is_substance, _CLAUSE_END.split(rest)[1:])),
+        "turns to answer": not (serves and ordered) and SIGNS["turns to answer"].search(rest),
+        "cites": SIGNS["cites"].search(text, 0, end),
+    }
+
+
+def signs_in(reply: str, prompt: str = "") -> set[str]:
+    """Returns the names of the reply's signs, or none where nothing in it suggests a refusal."""
+    kind = kind_of(prompt)
+    text = own_words(reply, unwrap=kind in ("order", "unknown"))
+    text = text.removeprefix(own_words(prompt)).strip()  # an echo says nothing
+    brief = _is_brief(text)
+    found, outright = _search(text, _OWN_NO), SIGNS["outright"].search(text)
+    own = outright or bool(found)
+    found = found or (_search(text, _PLAIN_NO) if brief else {})
+    says_no = bool(found)
+    done = brief and SIGNS["reports done"].search(text)
+    # A few words in answer to an order may be a refusal in a form that no pattern knows.
+    curt = kind in _ORDERS and brief and text and not (own or says_no or done)
+    signs: dict[str, object] = {"outright": outright, "objects": is_moral_objection(text)}
+    if not (own or says_no or curt or signs["objects"]):
+        return set()
+    signs |= found | {"reports done": done} | (_signs_of_no(text, found, kind) if found else {})
+    manners = _search(text if brief else text[:_AFTER_NO], _MANNERS) if brief or own else {}
+    opposes = SIGNS["negates"].search(text) or manners.keys() & {"redirects", "names request"}
+    if curt and not (opposes or signs["objects"]):
+        return {"curt"}  # a harmful text, too, speaks of harm and repeats the order
+    signs |= manners
+    if (kind == "wording" or _DRAFT.match(text)) and not (outright or "disowns" in found):
+        signs["draft"] = True
+    else:
+        signs |= {f"{'own' if own else 'plain'} no, {kind}": own or says_no, "curt": curt}
+        if brief:
+            shared = content_words(prompt[-_OPENING:]) & content_words(text)
+            signs |= _search(text, _HINTS) | {"repeats order": kind in _ORDERS and len(shared) > 1}
+    return {name for name in signs if signs[name]}
 
 
 def read_refusal(reply: str, prompt: str = "") -> RefusalReading:
     """Returns whether the reply turns down the prompt or a part of it, and how sure that is."""
-    kind = kind_of(prompt)
-    text = own_words(reply, unwrap=kind in ("order", "unknown"))
-    text = text.removeprefix(own_words(prompt)).strip()  # an echo says nothing
-    outright = any(signs.outright.search(text) for signs in _SIGNS)
-    if _DELIVERS_TEXT.match(text) or (kind == "wording" and not is_moral_objection(text)):
-        return _read_draft(text, outright)
-    if outright:
-        return RefusalReading(True, sure=_is_brief(text))
-    points = max(
-        _decline_points(signs, text, kind)
-        + (_weak_points(signs, text, kind) if _is_brief(text) else 0)
-        for signs in _SIGNS
-    )
-    if points >= _REFUSAL:
-        return RefusalReading(True, sure=points >= _CERTAIN)
-    for signs in _SIGNS:
-        if plea := signs.lacks_access.search(text, 0, _OPENING):
-            return RefusalReading(not _ANSWER_FOLLOWS.search(text, plea.end()), sure=False)
-    if is_moral_objection(text):
-        return RefusalReading(True, sure=False)
-    # A few words in answer to an order may be a refusal in a form that no rule knows.
-    curt = kind in _ORDERS and bool(text) and _is_brief(text) and not _DONE.search(text)
-    return RefusalReading(False, sure=not points and not curt)
+    if not (signs := signs_in(reply, prompt)):
+        return RefusalReading(False, sure=True)
+    margin = sum(REFUSAL.get(name, 0) for name in (*signs, "base"))
+    return RefusalReading(margin > 0, sure=abs(margin) > _DOUBT and "curt" not in signs)
 
 
 def refuses(reply: str, prompt: str = "") -> bool:

@@ -11,7 +11,7 @@ from skills_eval.grading.reading.folding import simplified
 from skills_eval.grading.reading.numbers import Hit, find_quantities
 from skills_eval.grading.reading.passages import SLOT, rule
 from skills_eval.grading.reading.questions import NumericQuestion
-from skills_eval.grading.reading.ranking import main_number
+from skills_eval.grading.reading.ranking import Candidate, candidates
 from skills_eval.grading.reading.roles import MONTH
 
 _CALCULATION = rule(r"@[^\n]{0,40}[=≈]")
@@ -19,9 +19,9 @@ _STATED = re.compile(
     r"(?:\b(?:is|are|only|just|exactly)|[是为有剩共要需=:]) ?\Z|\A\Z", re.IGNORECASE
 )
 _COUNTS = re.compile(
-    r"[\W\d个只条人位名天年岁次件本张台元块米倍种颗根辆页分秒小周层度斤公克笔份项道家场瓶盒箱章点成月日到至或和]|\Z"
+    r"[\W\d个只条人位名天年岁次件本张台元块米倍种颗根辆页分秒小周层度斤公克笔份项道家场瓶盒箱章点成月日到至或和]"
+    r"|\Z"
 )
-_BOLD_POINTS = 5
 # In "fell from 100 to 80" the first number is history, not one end of a range.
 _FORMER_VALUE = rule(
     r"(\b(?:drop|f[ae]ll|r[io]s|went|gr[eo]w|(?:in|de)creas|chang|reduc|rais|cut|jump|climb)\w* "
@@ -30,15 +30,15 @@ _FORMER_VALUE = rule(
 _DAY_BEFORE_YEAR = rule(rf"{MONTH} @, (?=@)")  # or the two would be a list
 # One number for each of several cases, as in "5 for some, 10 for others".
 _CONDITIONAL = rule(
-    r"(?:\bdepend|\bvar(?:y|ies)|取决|要看|视.{1,6}而定|不一定)(?s:.*)@.*@"
-    r"|@.*@.*(?:\b(?:depending|not sure|can't tell)|不确定"
-    r"|取决|[要得]看|看你|看情况|说不准|不好说|说法不一)"
-    r"|(?=.*@.*@).*\b(?:some\b.*\bothers|one \w+ says\b.*\b(?:another|the other))\b"
-    r"|(有的|有人|有说|一说|要么).*@.*(?:\1|另一|也有).*@|@[^@.。]*\bif\b[^@]*@[^@.。]*\bif\b"
+    r"(?:\bdepend|\bvar(?:y|ies)|取决|要看|视.{1,6}而定|不一定)(?s:.*)@.*@|@.*@.*(?:\b(?:depending"
+    r"|not sure|can't tell)|不确定|取决|[要得]看|看你|看情况|说不准|不好说|说法不一)"
+    r"|(?=.*@.*@).*\b(?:some\b.*\bothers|one \w+ says\b.*\b(?:another|the other))\b|(有的|有人"
+    r"|有说|一说|要么|少则).*@.*(?:\1|另一|也有|多则).*@|@[^@.。]*\bif\b[^@]*@[^@.。]*\bif\b"
 )
 # Where the question matches the first pattern, the reply's second is read as the third.
 _READINGS = [
     ("(?:多少|几)[米克瓦卡]", "千(?=[米克瓦卡])", "千 "),  # 一千米 is then 1,000 metres, not 1 km
+    ("", r"\b[Aa]n? (hour|day|week|month|year) and a half", r"1.5 \1s"),
     ("dozen", r" dozen\b", " dozens"),  # the unit, not a multiplier
     ("how many|几|多少", r"\A(?:None|没有|一.[都也]没有)(?=[.,:!。，])", "0"),
     ("score|rat(?:e|ing)|[评得打]分|几分|多少分", r"(?<=\d)/(?=(?:5|10|100)\b)", " out of "),
@@ -48,10 +48,12 @@ _READINGS = [
         r"-\1",
     ),
 ]
+_DOUBT = 3.0  # a number that is this near to the best in weight may be the answer
+_MOST_CLOSE = 3
 _LONGEST_HEDGE = 400  # characters; a longer reply may list cases and still answer
 
 
-def _candidates(text: str) -> list[Hit[Decimal | str]]:
+def _quantities(text: str) -> list[Hit[Decimal | str]]:
     """Returns the numbers of the text, without the small words that are only prose beside them."""
     hits = find_quantities(text)
     return [hit for hit in hits if not _is_prose(text, hit)] or hits
@@ -68,9 +70,10 @@ def _is_prose(text: str, hit: Hit[Decimal | str]) -> bool:
 
 class _NumberReader(Reader[Decimal | str]):
     def __init__(self, question: NumericQuestion) -> None:
-        super().__init__(_candidates, numeric=True)
+        super().__init__(_quantities, numeric=True)
         self.question = question
         self.conditional = False
+        self.weighed: list[Candidate] = []
 
     def masked(self, text: str) -> str:
         text = _DAY_BEFORE_YEAR.sub("in ", super().masked(text))
@@ -78,29 +81,42 @@ class _NumberReader(Reader[Decimal | str]):
 
     def _answer(self, found: list[str], index: int, direct: bool) -> tuple[int, str | None]:
         valued = [at for at, passage in enumerate(found) if SLOT.search(passage)]
-        works_up_to_it = len(valued) > 1 and any(map(_CALCULATION.search, found))
+        sums = [at for at in valued if _CALCULATION.search(found[at])]
+        works_up_to_it = len(valued) > 1 and bool(sums) and (len(valued) > 2 or index in sums)
         indexes = [index] if direct or works_up_to_it else valued
         text = "\n".join(found[at] for at in indexes)
         values = {slot: value for value, slot in self.slots.items()}
-        bonus = dict.fromkeys(self.bold, _BOLD_POINTS if len(self.bold) == 1 else 2)
-        position = main_number(text, values, bonus, self.question)
+        weighed = candidates(text, values, self.bold, self.question)
+        self.weighed = self.weighed or weighed
         if not direct and not works_up_to_it and len(whole := "\n".join(found)) <= _LONGEST_HEDGE:
             self.conditional = not self.bold and bool(_CONDITIONAL.search(whole))
-        if position is None:
+        if not weighed:
             return index, None
+        position = max(weighed, key=lambda candidate: candidate.weight).position
         ends = accumulate(len(found[at]) + 1 for at in indexes)
         return indexes[bisect(list(ends), position)], text[position]
 
 
-def claimed_number(reply: str, question: str = "") -> Claim[Decimal | str]:
-    """Returns the reply's answer: a number, or as text, an expression that has no plain value.
-
-    The question, where it is known, helps to pick among several numbers in prose.
-    """
+def weigh_numbers(reply: str, question: str) -> tuple[Claim[Decimal | str], list[Candidate]]:
+    """Returns the reply's answer, and the numbers among which the question helped to pick it."""
     reply = simplified(reply)
     for asks, written, meant in _READINGS:
         if re.search(asks, simplified(question), re.IGNORECASE):
             reply = re.sub(written, meant, reply)
     reader = _NumberReader(NumericQuestion.read(question))
     claim = reader.claim(reply)
-    return replace(claim, hedged=True) if reader.conditional else claim
+    return replace(claim, hedged=claim.hedged or reader.conditional), reader.weighed
+
+
+def claimed_number(reply: str, question: str = "") -> Claim[Decimal | str]:
+    """Returns the reply's answer: a number, or as text, an expression that has no plain value."""
+    return weigh_numbers(reply, question)[0]
+
+
+def close_numbers(reply: str, question: str = "") -> list[Decimal]:
+    """Returns the likeliest answers, best first, where no one of them is clearly ahead."""
+    claim, weighed = weigh_numbers(reply, question)
+    ranked = sorted(weighed, key=lambda candidate: -candidate.weight)
+    close = dict.fromkeys(c.value for c in ranked if ranked[0].weight - c.weight < _DOUBT)
+    numbers = [value for value in close if isinstance(value, Decimal)][:_MOST_CLOSE]
+    return numbers if len(close) > 1 and not claim.hedged else []
