@@ -50,7 +50,7 @@ def run_identity(
         ),
         **({"without_skills": own.without_skills} if own.without_skills else {}),
         **{
-            name if part.kind == "configuration" else FILE_KEY + name: part.key
+            f"settings for {name}" if part.kind == "configuration" else FILE_KEY + name: part.key
             for name, part in shaping.items()
         },
     }
