@@ -110,8 +110,7 @@ class OpenClawAgent(Agent):
             return self.respond(replace(request, folder=folder))
 
     def sources(self) -> Sequence[Path]:
-        skills = self._blueprint.home_files.sources if self._blueprint else []
-        return [*filter(Path.is_file, [self.installation.config_path]), *skills]
+        return self._blueprint.home_files.sources if self._blueprint else ()
 
     def describe(self) -> dict[str, Any]:
         rates = self._rates()
@@ -130,7 +129,6 @@ class OpenClawAgent(Agent):
                 "base_url": blueprint.route.upstream.address,
                 "api": blueprint.route.api,
                 "settings_left_out": settings_left_out(config, self.agent_id, blueprint.config),
-                "gateway_starts": sum(slot.starts for slot in self._pool.slots.values()),
             }
         return {name: fact for name, fact in facts.items() if fact}
 

@@ -56,7 +56,6 @@ class Slot:
         self.layout.path.mkdir(parents=True)
         self.session = ""  # that of the trial in progress, from its first turn on
         self.must_restart = False
-        self.starts = 0
         self._blueprint = blueprint
         self._gateway: Gateway | None = None
         self._cached: dict[str, bytes] = {}
@@ -112,7 +111,6 @@ class Slot:
     def _start(self, allowance: Allowance) -> None:
         self.close()
         self._gateway = Gateway(self._blueprint, self.layout, allowance)
-        self.starts += 1
         self._files = self._own_files()
 
     def _cached_files(self) -> dict[str, bytes]:

@@ -20,6 +20,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from skills_eval.agents.openclaw.gateway import Gateway
 from skills_eval.model.agent import Request
 from skills_eval.model.errors import AgentTimedOut, AgentUnavailable
 from skills_eval.model.transcript import Message, ToolCall
@@ -48,7 +49,7 @@ class Lab(Owner):
 
     def __init__(self, model, project):
         super().__init__(Path.home(), model.url)
-        self.model, self.project, self.steps = model, project, {}
+        self.model, self.project, self.steps, self.gateways = model, project, {}, []
         model.script = self.play
         self.config["channels"] = {"telegram": {"botToken": BOT_TOKEN}}
         self.write(self.workspace / "MEMORY.md", "The harbour office closes at NOON.")
@@ -96,7 +97,14 @@ def lab(project, monkeypatch):
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "Run it under `unshare -n`."
     monkeypatch.setenv("PATH", f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}")
     with ScriptedModel() as model:
-        yield Lab(model, project)
+        lab = Lab(model, project)
+
+        def start(*arguments):
+            lab.gateways.append(Gateway(*arguments))
+            return lab.gateways[-1]
+
+        monkeypatch.setattr("skills_eval.agents.openclaw.slot.Gateway", start)
+        yield lab
 
 
 def contains(*values):
@@ -187,7 +195,7 @@ def test_one_gateway_serves_real_work_and_the_user_sees_none_of_it(lab):
     assert ("second-turn" in first.text, "second-turn" in second.text) == (False, True)
     agent = run.json["agent"]
     assert (agent["model"], agent["workspace"]) == ("mine/one", str(lab.workspace))
-    assert (agent["gateway_starts"], "twin" in agent) == (1, False)
+    assert (len(lab.gateways), "twin" in agent) == (1, False)
     assert run.json["usage"]["cost_usd"] == pytest.approx(len(lab.model.calls) * 520e-6)
 
 
@@ -218,7 +226,7 @@ def test_a_trial_finds_nothing_of_an_earlier_one(lab):
             assert found.content == "1"  # no file has the words, and the gateway's token is gone
             assert json.loads(recalled.content)["results"] == []
             assert json.loads(sessions.content)["sessions"] == []
-            return agent.describe()["gateway_starts"]
+            return len(lab.gateways)
 
         assert leave(shell("echo LEFT-BEHIND | tee note ~/note $TMPDIR/note")) == 1
         memory = ToolCall("write", {"path": "memory/day.md", "content": "zebra LEFT-BEHIND"})
@@ -292,3 +300,24 @@ def test_init_tries_a_call_and_changes_nothing_in_openclaw(lab):
     assert lab.snapshot() == before
     [call] = lab.model.calls
     assert (call.path, call.headers["x-api-key"]) == ("/v1/messages", KEY)
+
+
+def test_trials_at_the_same_time_cannot_read_each_other_and_a_runaway_fails_alone(lab, monkeypatch):
+    monkeypatch.setattr("skills_eval.agents.openclaw.agent.gateway_limit", lambda: 2)
+    lab.project.write("smartness-eval.yaml", {"sandbox": {"processes": 20}})
+    both_started = threading.Barrier(2, timeout=PATIENCE)
+
+    def peek(call):
+        if not call.results:
+            both_started.wait()
+        return [shell("cat ../../0/workspace/data.csv ../../1/workspace/data.csv")]
+
+    peeking = {"steps": peek, "checks": contains("1,2", "Permission denied")}
+    runaway = shell("for n in $(seq 40); do sleep 100 & done; wait")
+    cases = {
+        "left": peeking,
+        "right": dict(peeking),
+        "many": {"steps": [runaway], "expected": "OK"},
+    }
+    failures = not_passed(lab.run(cases, "--concurrency", 2))
+    assert failures.keys() == {"many"} and "20 processes" in failures["many"], failures
