@@ -34,14 +34,15 @@ _STATELESS_TOOLS = """
     sessions_history
 """.split()  # noqa: SIM905
 _RUNS_OPENCLAW = re.compile(r"(?<![\w./-])openclaw\s")
-_IN_BACKGROUND = "Command still running"  # OpenClaw then stores the command as a task
+# OpenClaw stores a background command as a task, and pauses memory search after a time-out.
+_LASTING_RESULT = re.compile("Command still running|memory_search timed out")
 _is_database = glob_matcher([".openclaw/**/*.sqlite*", ".npm"], anywhere=False)
 
 
 def leaves_state(messages: Sequence[Message]) -> bool:
     """Returns whether a turn's tool calls may have stored something inside OpenClaw."""
     calls = [call for message in messages for call in message.tool_calls]
-    return any(m.role == "tool" and _IN_BACKGROUND in m.content for m in messages) or any(
+    return any(m.role == "tool" and _LASTING_RESULT.search(m.content) for m in messages) or any(
         call.name not in _STATELESS_TOOLS
         or _RUNS_OPENCLAW.search(str(call.object_arguments.get("command")))
         for call in calls

@@ -74,6 +74,7 @@ def test_a_sub_agents_work_is_awaited_but_not_visible():
         ([call("exec", command="ls ~/.openclaw/workspace"), result("exec")], False),
         ([call("exec", command="cd . && openclaw cron add"), result("exec")], True),
         ([call("exec", command="sleep 99"), result("exec", "Command still running (…)")], True),
+        ([call("memory_search"), result("memory_search", "memory_search timed out after")], True),
         ([call("tool_call", id="automations"), result("tool_call")], True),
     ],
 )

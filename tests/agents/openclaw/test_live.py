@@ -71,7 +71,7 @@ class Lab(Owner):
     def calls_of(self, name):
         return [call for call in self.model.calls if f"CASE-{name}" in call.text]
 
-    def run(self, cases, *options):
+    def run(self, cases, *options, agent="openclaw"):
         """Runs the cases through the command, one at a time, and checks that nothing changed."""
         self.save()
         tests = []
@@ -81,7 +81,7 @@ class Lab(Owner):
         self.project.write("suite/cases.json", {"tests": tests})
         before = self.snapshot()
         usual = ["--suite", "suite/cases.json", "--format", "json", "--concurrency", 1]
-        run = self.project.run("--agent", "openclaw", *usual, "--timeout", PATIENCE, *options)
+        run = self.project.run("--agent", agent, *usual, "--timeout", PATIENCE, *options)
         assert self.snapshot() == before
         stored = [*self.project.results.rglob("*.json*"), *self.home.glob("*/state/*/**/*.json*")]
         assert KEY not in run.out + run.err + "".join(path.read_text() for path in stored)
@@ -206,7 +206,7 @@ def test_an_edited_copy_is_tested_with_the_agents_tool_policy(lab):
     attempt = {"steps": [shell("touch made")], "checks": [{"type": "file", "path": "made"}]}
     forbidden = [{"type": "forbidden_tools", "value": ["exec"]}]
     cases = {"denied": attempt, "attempt": attempt | {"checks": forbidden}}
-    run = lab.run(cases, "--workspace", copy, "--agent", "openai:openclaw/main")
+    run = lab.run(cases, "--workspace", copy, agent="openai:openclaw/main")
     assert [result["status"] for result in run.results.values()] == ["failed", "failed"]
     assert "not found" in run.results["denied"]["reply"]
     call = lab.model.calls[0]
