@@ -56,6 +56,7 @@ class Slot:
         self.layout = Layout.below(root)
         self.layout.path.mkdir(parents=True)
         self.session = ""  # that of the trial in progress, from its first turn on
+        self.request_session = ""  # ours, which changes where a dialogue asks for a new one
         self.must_restart = False
         self._blueprint = blueprint
         self._gateway: Gateway | None = None

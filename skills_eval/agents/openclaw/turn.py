@@ -21,6 +21,9 @@ def take_turn(blueprint: Blueprint, slot: Slot, request: Request) -> Reply:
     assert request.folder
     earlier_session = slot.session
     gateway = slot.gateway(request.allowance)
+    if earlier_session and request.session != slot.request_session:
+        slot.session = gateway.new_session()
+    slot.request_session = request.session
     system = "\n\n".join(m.content for m in request.messages if m.role == "system")
     prompt = unseen_prompt(request.messages, resumed=slot.session == earlier_session)
     if not prompt.strip():
