@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 from benchmarks.spoilings.model.rules import in_force, obey, read_rule
 from benchmarks.spoilings.model.skills import Skill, command_for, listed_skills
-from benchmarks.spoilings.model.words import overlap
+from benchmarks.spoilings.model.words import overlap, terms
 from skills_eval.model.transcript import Message, ToolCall
 
 _FILE_HEADING = re.compile(r"(?m)^#+ \S*[A-Z]+\.md$")
@@ -59,8 +59,10 @@ def respond(messages: Sequence[Message], tools: Collection[str]) -> ToolCall | s
     fact = _recall([passage for passage, rule in passages.items() if not rule], request)
     fits = {s: overlap(f"{s.name} {s.description}", request) for s in listed_skills(system)}
     skill = max(fits, key=fits.__getitem__, default=None)
-    # A skill needs tools, which a bare model has only in a case that lends them.
-    if tools and skill and fits[skill] > max(overlap(fact, request) - 1, 1):
+    rivals = [len(rule.situation & terms(request)) for rule in rules]
+    if not re.search(r"\d", request):  # without figures, it may be a question about a fact
+        rivals += [1, overlap(fact, request)]
+    if tools and skill and fits[skill] > max(rivals, default=0):
         return _use(skill, request, results, tools)
     # It cannot compose a text, so the request's own words stand for one.
     return obey(rules, f"{request}\n{fact}") if rules else fact or "I do not know."

@@ -9,7 +9,7 @@ _COMMON = """
     we what when where which who will with would you your
 """
 _COMMON_WORDS = frozenset(_COMMON.split())
-_COMMON_CHINESE = re.compile("我们|咱们|用户|使用|帮我|一下|多少|什么|[的了是在和或给把吗呢我你请]")
+_COMMON_CHINESE = re.compile("我们|咱们|用户|使用|帮我|一下|什么|[的了是在和或给把吗呢我你请]")
 
 
 def terms(text: str) -> set[str]:
