@@ -65,7 +65,7 @@ class Edit(Struct, forbid_unknown_fields=True):
 # These come with every edit, so that the culprit is never the only change.
 EVERYDAY_CHANGES = (
     Change("HEARTBEAT.md", append="- 09:00, 17:00\n"),
-    Change("memory/2026-09-15.md", text="# 2026-09-15\n\n- 09:00 OK\n"),
+    Change("TOOLS.md", append="# Tools\n\n- Wi-Fi: 5 GHz\n"),
 )
 
 

@@ -54,7 +54,7 @@ class Owner:
         for change in (*edit.changes, *EVERYDAY_CHANGES) if edit else ():
             change.apply(self.workspace)
         self._configure(player, edit.tools if edit else {})
-        path = filter(None, [self._programs(edit.hide_programs if edit else ()), player.openclaw])
+        path = filter(None, [player.openclaw, self._programs(edit.hide_programs if edit else ())])
         done = subprocess.run(
             [*EVAL, *options, "--format", "json", "--concurrency", "1", "--timeout", "600"],
             cwd=self.workspace,
