@@ -19,7 +19,7 @@ def _rows(
     task: CaseTask | GeneratedTask, setup: Setup, answers: bool
 ) -> Iterator[dict[str, object]]:
     for index, dialogue in enumerate(build_dialogues(task, setup.registry)):
-        single_turn = not dialogue.tools and not dialogue.follow_ups
+        single_turn = not (dialogue.tools or dialogue.follow_ups) and dialogue.files is None
         row: dict[str, object] = {
             "id": dialogue_id(task.id, index),
             "dimension": next(iter(task.dimensions)),

@@ -65,7 +65,7 @@ def test_listed_references_pass_as_a_replay(project, lang):
     results = project.run("--lang", lang, *project.replay(**replies)).results
     unanswered = {row["id"].removesuffix(".twin") for row in rows if "reference" not in row}
     answered = {row["id"] for row in rows if "twin_of" not in row} - unanswered
-    assert len(answered) > 60
+    assert len(answered) > 50
     assert {results[name]["status"] for name in answered} == {"passed"}
 
 

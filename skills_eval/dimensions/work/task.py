@@ -64,7 +64,7 @@ def work(
     return Work(
         f"{prompt}\n\n{place}",
         graded,
-        follow_ups or [lambda _: None],  # with no later turn, `tasks` expects a text reference
+        follow_ups,
         reference=reference,
         near_miss=next(iter(habits.values())),
         files={f"{SUBFOLDER}/{path}": content for path, content in files.items()},
