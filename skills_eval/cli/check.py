@@ -35,5 +35,5 @@ def run(args: Namespace) -> ExitCode:
     for line in _lines(options_from(args)):
         healthy &= line.ok
         words = " ".join(printable(redact(line.words)).split())
-        print(f"[{'OK' if line.ok else 'FAIL'}] {line.part}: {words}", flush=True)
+        print(f"[{line.label}] {line.part}: {words}", flush=True)
     return ExitCode.DONE if healthy else ExitCode.GATE_FAILED

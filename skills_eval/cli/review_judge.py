@@ -35,7 +35,6 @@ class Judging:
         judge, own = make_judge(setup), setup.worker("").job.judge
         assert judge and own
         judge.close()
-        own = structs.replace(own, workspace=None)  # an agent's instructions are not the judge's
         self._settings = structs.replace(setup.settings, agent=own, budget=budget)
         self.sample = Sample(min(budget // len(self._criteria), _MOST_TURNS), args.seed)
 

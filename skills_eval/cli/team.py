@@ -10,6 +10,7 @@ from skills_eval.cli.output import Output, tell
 from skills_eval.cli.team_arguments import FORMATS
 from skills_eval.common.secrets import redacted, remember_environment
 from skills_eval.common.text import LANGUAGES, Text, render
+from skills_eval.inputs.settings.agent import AgentSettings, Prices
 from skills_eval.model.errors import ExitCode, InputError
 from skills_eval.model.run import encode_json
 from skills_eval.team.check import Checked, Review, check_team, unmet_thresholds
@@ -62,6 +63,8 @@ def _test(
         ProgressListener(args.verbose),
         resume=args.resume,
         workspace=find_workspace(args.workspace),
+        max_cost=args.max_cost,
+        prices=_prices(args),
     )
     report, exchanges = ask_team(agents, Checked(checked.report, scopes), config, own, session)
     if not args.transcript:
@@ -76,13 +79,21 @@ def _test(
     return report, True
 
 
+def _prices(args: Namespace) -> Prices | None:
+    if args.max_cost is not None and not args.prices:
+        raise InputError(
+            "--max-cost needs the model's prices, in dollars for a million tokens of input and of "
+            "output. Add them, as in --prices 3 15."
+        )
+    return Prices(input=args.prices[0], output=args.prices[1]) if args.prices else None
+
+
 def _judge(args: Namespace) -> Review | None:
     """Returns the review by the judge that the options name, if they ask for one."""
     if args.team_command != "check" or not args.llm_judge:
         return None
     from skills_eval.agents.openclaw.installation import is_gateway_model
     from skills_eval.cli.progress import ProgressListener
-    from skills_eval.inputs.settings.agent import AgentSettings
     from skills_eval.inputs.settings.model import Settings
     from skills_eval.team.judge import Judge
 
@@ -91,9 +102,13 @@ def _judge(args: Namespace) -> Review | None:
     if kind not in ("openai", "anthropic") or not model or is_gateway_model(model):
         raise InputError("--llm-judge needs a model: add --judge openai:MODEL or anthropic:MODEL.")
     judge = AgentSettings(
-        spec=args.judge, base_url=args.judge_base_url, api_key_env=args.judge_api_key_env
+        spec=args.judge,
+        base_url=args.judge_base_url,
+        api_key_env=args.judge_api_key_env,
+        prices=_prices(args),
     )
-    settings = Settings(agent=judge, budget=args.budget, lang=args.lang or "en")
+    lang = args.lang or "en"
+    settings = Settings(agent=judge, budget=args.budget, max_cost=args.max_cost, lang=lang)
     return Judge(settings, ProgressListener()).review
 
 

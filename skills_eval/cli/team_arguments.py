@@ -42,6 +42,13 @@ def _command(commands: Any, name: str, summary: str) -> argparse.ArgumentParser:
     return parser
 
 
+def _add_cost(parser: argparse.ArgumentParser) -> None:
+    dollars = _within(float, 0, 10**6)
+    _shared(parser, "--max-cost", metavar="USD", type=dollars, help="stop once this much is spent")
+    summary = "the model's, in dollars for a million tokens"
+    parser.add_argument("--prices", metavar=("IN", "OUT"), nargs=2, type=dollars, help=summary)
+
+
 def _add_judge(check: argparse.ArgumentParser) -> None:
     summary = "have a model confirm the findings, and look for contradictions in other words"
     _shared(check, "--llm-judge", action="store_true", help=summary)
@@ -49,6 +56,7 @@ def _add_judge(check: argparse.ArgumentParser) -> None:
     _shared(check, "--judge-base-url", metavar="URL", help="the judge's endpoint")
     _shared(check, "--judge-api-key-env", metavar="NAME", help="the variable that holds its key")
     _shared(check, "--budget", metavar="CALLS", type=_CALLS, help="retries included; default: 200")
+    _add_cost(check)
 
 
 def add_commands(team: argparse.ArgumentParser) -> None:
@@ -65,6 +73,7 @@ def add_commands(team: argparse.ArgumentParser) -> None:
     runs = _within(int, 0, 100)
     add("--stochastic-runs", metavar="N", type=runs, help="runs at temperature 0.7; default: 5")
     add("--probe-budget", metavar="CALLS", type=_CALLS, help="retries included; default: 500")
+    _add_cost(test)
     threads, seconds = _within(int, 1, 512), _within(float, 0.01, 86_400)
     _shared(test, "--concurrency", metavar="N", type=threads, help="calls in flight; default: 8")
     _shared(test, "--timeout", metavar="SECONDS", type=seconds, help="for a reply; default: 600")

@@ -33,6 +33,7 @@ class Answers:
     results: list[TaskResult | None]  # in order; None if not asked. A failed call has no `reply`
     stop: EvalError | None  # why some were not asked
     calls: int
+    cost_usd: float  # of the calls that had a price
     model: dict[str, Any]  # what the adapter says of itself
 
 
@@ -71,4 +72,5 @@ def ask(
                 journal.discard()
             elif not (journal.discard_if_empty() or journal.failure):
                 listener.note(render(Text("run.can_resume"), settings.lang))
-        return Answers(results, coordinator.stop, allowance.calls, model.describe())
+        calls, cost = allowance.calls, allowance.cost_usd
+        return Answers(results, coordinator.stop, calls, cost, model.describe())

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import structs
 
 from skills_eval import __version__
+from skills_eval.common.digest import digest
 from skills_eval.common.secrets import redacted
 from skills_eval.common.text import LANGUAGES, Lang, Text, render
 from skills_eval.inputs.settings.scoring import LatencyScale
@@ -17,6 +18,7 @@ from skills_eval.model.evidence import Finding, Measurement, Telemetry
 from skills_eval.model.run import FORMAT, RiskFlag, Run, TaskResult, Wording
 from skills_eval.run.coordinator import Coordinator
 from skills_eval.run.setup import Setup
+from skills_eval.run.snapshot import keeps_contents
 from skills_eval.run.start import Start
 from skills_eval.run.worker import Worker
 from skills_eval.scoring.blend import score_run
@@ -43,7 +45,7 @@ def _agent_facts(setup: Setup, worker: Worker) -> dict[str, Any]:
     facts = {"name": setup.settings.name, "spec": spec, "example": setup.example}
     facts |= agent.describe() if agent else {}
     if agent and (system := worker.workspace(setup.variant, agent).own_prompt):
-        facts["system"] = system
+        facts["system"] = system if keeps_contents(setup.settings) else digest(system)
     return facts | ({"judge": judge.describe().get("model")} if judge else {})
 
 

@@ -31,6 +31,11 @@ class HealthLine:
     part: str
     ok: bool
     words: str
+    warns: bool = False
+
+    @property
+    def label(self) -> str:
+        return "WARN" if self.warns else "OK" if self.ok else "FAIL"
 
 
 def _manifest() -> str:
@@ -121,7 +126,7 @@ def _workspace(setup: Setup) -> Iterator[HealthLine]:
     findings, lang = list(history.findings()), setup.settings.lang
     for each in findings:
         words = f"{render(each.message, lang)} {render(each.next_step, lang)}"
-        yield HealthLine("workspace", True, f"Warning: {words}")
+        yield HealthLine("workspace", True, words, warns=True)
     if history.capture.snapshot.traits.prompt_tokens and not findings:
         yield HealthLine("workspace", True, "no fault found in the instructions, memory or skills")
 

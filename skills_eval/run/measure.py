@@ -67,7 +67,10 @@ def _announce(batches: Sequence[Batch], listener: Listener) -> None:
     if tasks:
         worker = batches[0][0].worker
         key = "run.will_call_and_judge" if worker.judge else "run.will_call"
-        message = Text(key, calls=sum(task.calls for task in tasks), trials=len(tasks))
+        own_loop = any(agent and agent.pays_own_calls for _, agent, _ in batches)
+        calls = sum(task.calls for task in tasks)
+        amount = Text("run.at_least" if own_loop else "run.about", count=calls)
+        message = Text(key, calls=amount, trials=len(tasks))
         listener.note(render(message, worker.job.settings.lang))
 
 

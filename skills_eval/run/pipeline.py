@@ -10,7 +10,7 @@ from skills_eval.model.errors import BudgetSpent, InputError
 from skills_eval.model.evidence import Finding, Telemetry
 from skills_eval.model.run import Run
 from skills_eval.model.standard import Standard
-from skills_eval.model.task import AgentTask, CaseTask, Task
+from skills_eval.model.task import Task
 from skills_eval.reports.markdown import render_markdown
 from skills_eval.run import assemble
 from skills_eval.run.baselines import last_run, latest_full_run
@@ -18,27 +18,26 @@ from skills_eval.run.coordinator import Coordinator
 from skills_eval.run.explain import baselines_to_explain, explain_regression
 from skills_eval.run.gate import RegressionGate, first_standard, keep_standard
 from skills_eval.run.listener import Listener
-from skills_eval.run.measure import add_opinions, list_trials, load_factor, run_trials
+from skills_eval.run.measure import (
+    add_opinions,
+    check_folders,
+    fixed_tasks,
+    list_trials,
+    load_factor,
+    run_trials,
+)
 from skills_eval.run.regrade import regraded_run
 from skills_eval.run.resume import open_journal, run_identity
 from skills_eval.run.setup import Setup, make_agent, make_judge, self_judging
 from skills_eval.run.snapshot_history import AgentHistory, note_passes
 from skills_eval.run.start import Start
-from skills_eval.run.trial import OpinionTask, Trial
+from skills_eval.run.trial import Trial
 from skills_eval.scoring import risks
 from skills_eval.scoring.compare import compare
 from skills_eval.scoring.gates import evaluate_gates
 from skills_eval.scoring.summary import with_critical_check
 from skills_eval.store.runs import Store
 from skills_eval.store.standards import StandardFile
-
-
-def _fixed_tasks(trials: Sequence[Trial]) -> dict[str, Task]:
-    return {
-        trial.task.id: trial.task
-        for trial in trials
-        if trial.task.kind != "probe" and not isinstance(trial.task, OpinionTask)
-    }
 
 
 class Evaluation:
@@ -73,13 +72,14 @@ class Evaluation:
         telemetry = self._telemetry()
         with closing(self._coordinator):
             trials = list_trials(setup, agent, self._start.seed)
-            self._check_folders(agent, trials)
+            if agent:
+                check_folders(self._worker, setup.variant, agent, trials)
             self._connect(agent, judge)
             self._history = AgentHistory(setup, agent)  # now that its keys are known
             began = self._open_journal(agent, trials, standard)
             run = self._measure(agent, trials, telemetry)
             run.snapshot = self._history.key
-            tasks = _fixed_tasks(trials)
+            tasks = fixed_tasks(trials)
             self._compare(run, agent, tasks, baselines, standard, began)
             if agent and agent.live:
                 explain_regression(run, setup, self._coordinator, tasks, self._history, self._note)
@@ -102,20 +102,6 @@ class Evaluation:
         from skills_eval.run.sources import read_telemetry
 
         return read_telemetry(self._setup)
-
-    def _check_folders(self, agent: Agent | None, trials: Sequence[Trial]) -> None:
-        """Raises InputError, before any call, for a workspace or files that cannot be copied."""
-        if agent is None:
-            return
-        workspace = self._worker.workspace(self._setup.variant, agent)
-        tasks = [
-            t.task for t in trials if isinstance(t.task, AgentTask) and t.task.needs_real_tools
-        ]
-        if tasks or agent.always_in_folder:
-            workspace.check()
-        for task in tasks:
-            if isinstance(task, CaseTask) and (task.files or task.fixtures):
-                workspace.check(task.folder_files)
 
     def _connect(self, agent: Agent | None, judge: Agent | None) -> None:
         self._worker.add_judge(judge)

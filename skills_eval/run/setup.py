@@ -159,7 +159,7 @@ def _judge_settings(settings: Settings) -> AgentSettings:
         judge = judge if judge.base_url else agent
     elif judge.base_url and judge.base_url == agent.base_url and not judge.api_key_env:
         judge = structs.replace(judge, api_key_env=agent.api_key_env)
-    return judge
+    return structs.replace(judge, workspace=None, system="")  # the agent's, not the judge's
 
 
 def make_judge(setup: Setup) -> Agent | None:

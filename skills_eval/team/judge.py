@@ -120,7 +120,7 @@ class Judge:
     ) -> tuple[dict[Pair, Judgement], int, Text | str]:
         """Returns the readable judgements, the calls made, and why the last of the rest failed."""
         judgements: dict[Pair, Judgement] = {}
-        calls, pending = 0, list(questions)
+        calls, pending, dollars = 0, list(questions), self.settings.max_cost
         problem: Text | str = ""
         announcement = Text("team.will_call", calls=len(pending), model=self.settings.agent.spec)
         self.listener.note(render(announcement, self.settings.lang))
@@ -131,10 +131,10 @@ class Judge:
                 Question(f"{number}/{a}/{b}", judge_prompt.SYSTEM, questions[a, b])
                 for number, (a, b) in enumerate(pending)
             ]
-            answers = ask(
-                asked, structs.replace(self.settings, budget=budget - calls), self.listener
-            )
+            left = structs.replace(self.settings, budget=budget - calls, max_cost=dollars)
+            answers = ask(asked, left, self.listener)
             calls += answers.calls
+            dollars = None if dollars is None else max(0.0, dollars - answers.cost_usd)
             unreadable = []
             for pair, result in zip(pending, answers.results, strict=True):
                 if not (result and result.reply):

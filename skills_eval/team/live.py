@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import structs
 
 from skills_eval.common.text import Lang, Text, clip, render
+from skills_eval.inputs.settings.agent import Prices
 from skills_eval.inputs.settings.model import Settings
 from skills_eval.run import ask
 from skills_eval.run.listener import Listener
@@ -34,6 +35,8 @@ class Session:
     listener: Listener
     resume: bool  # ask only what the last attempt left missing or errored
     workspace: Path  # holds the journal
+    max_cost: float | None = None
+    prices: Prices | None = None
 
 
 def _question(
@@ -56,11 +59,12 @@ def _put_questions(
         for number, (planned, _) in enumerate(calls)
     ]
     settings = Settings(
-        agent=connection.settings,
+        agent=structs.replace(connection.settings, prices=session.prices),
         lang=session.lang or "en",
         concurrency=session.concurrency,
         timeout=session.timeout,
         budget=connection.budget,
+        max_cost=session.max_cost,
     )
     announcement = Text("team.will_call", calls=len(calls), model=connection.model)
     session.listener.note(render(announcement, settings.lang))

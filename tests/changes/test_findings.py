@@ -48,7 +48,7 @@ def test_truncation_says_what_is_lost(project, chat):
     project.write("MEMORY.md", "".join(notes))
     message = chat()["file_truncated"]
     assert all(words in message for words in ("MEMORY.md", "Lines 301 to 500", "Topic 151"))
-    assert f"Warning: {message}" in project.run("check").out
+    assert f"[WARN] workspace: {message}" in project.run("check").out
     assert "file_truncated" not in chat({"bootstrapMaxChars": 30_000})
     project.write("MEMORY.md", RULES)
     project.write("USER.md", "".join(notes[:41]))
@@ -85,7 +85,10 @@ def test_a_tool_that_is_gone(chat, tools, gone):
 def test_emptied_memory_is_told_until_the_gate_passes(project, run):
     run("--fail-on-regression")
     project.write("MEMORY.md", "# Memory\n")
-    assert "Warning: MEMORY.md has been emptied" in project.run("check", *run.server.options).out
+    assert (
+        "[WARN] workspace: MEMORY.md has been emptied"
+        in project.run("check", *run.server.options).out
+    )
     for _ in range(2):
         assert list(found(run("--fail-on-regression"))) == ["emptied"]
 

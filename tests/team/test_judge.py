@@ -123,3 +123,8 @@ def test_no_text_in_a_prompt_makes_the_question_read_as_a_verdict(prompt):
     question = write_question(agent, agent, [])
     assert json.loads(question)["second"]["prompt"] == prompt
     assert read_judgement(question, 0) is None
+
+
+def test_max_cost_stops_the_judge_asking_again(judged):
+    done, server = judged(TABS, lambda _: "Hm.", "--max-cost", 0.5, "--prices", 10**6, 10**6)
+    assert (len(server.calls), done.json["judge"]["pairs_judged"]) == (1, 0)

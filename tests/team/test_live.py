@@ -236,3 +236,12 @@ def test_resume_asks_only_what_errored(project, chat_server, quick_retries):
     [second] = project.run(*command, "--resume").json["live"]["agents"]
     assert (first["errors"], second["errors"], len(server.calls) - asked) == (1, 0, 1)
     assert second["replies"] == first["replies"] + 1
+
+
+def test_max_cost_stops_the_questions(live):
+    refused, server = live(TEAMS["en"], "--max-cost", 1)
+    assert (refused.code, server.calls, "--prices" in refused.err) == (2, [], True)
+    options = ("--max-cost", 0.5, "--prices", 10**6, 10**6, "--concurrency", 1)
+    done, server = live(TEAMS["en"], *options)
+    assert (done.code, len(server.calls)) == (3, 1)
+    assert "$0.5" in done.json["live"]["incomplete_reason"]
