@@ -13,6 +13,7 @@ from hypothesis import settings
 
 from skills_eval.agents import retries
 from skills_eval.cli.main import main
+from skills_eval.run.snapshot import CI_VARIABLES
 
 ROOT = Path(__file__).parent.parent
 
@@ -30,7 +31,7 @@ def _own_environment(monkeypatch, tmp_path_factory):
     """No test may find the developer's own OpenClaw, keys or endpoints."""
     for name in list(os.environ):
         named = name.startswith(("OPENCLAW_", "OPENAI_", "ANTHROPIC_", "DEEPSEEK_", "LANGSMITH_"))
-        if named or name in ("LANGCHAIN_TRACING", "LANGCHAIN_TRACING_V2"):
+        if named or name in ("LANGCHAIN_TRACING", "LANGCHAIN_TRACING_V2", *CI_VARIABLES):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
 

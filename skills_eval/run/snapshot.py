@@ -14,7 +14,7 @@ from skills_eval.run.variant_workspace import system_prompt_of, workspace_of
 from skills_eval.workspace.findings.losses import Faults
 from skills_eval.workspace.snapshot import Capture
 
-_CI_VARIABLES = ("CI", "GITHUB_ACTIONS", "GITLAB_CI", "JENKINS_URL", "TEAMCITY_VERSION", "TF_BUILD")
+CI_VARIABLES = ("CI", "GITHUB_ACTIONS", "GITLAB_CI", "JENKINS_URL", "TEAMCITY_VERSION", "TF_BUILD")
 _MODEL_KINDS = ("openai", "openai-responses", "anthropic", "claude-code", "codex")
 _KEPT_SETTINGS = ("spec", "parameters", "tools", "without_skills")
 _HASHED_SETTINGS = ("base_url", "headers", "body", "reply", "context")  # these may hold a key
@@ -22,7 +22,7 @@ _HASHED_SETTINGS = ("base_url", "headers", "body", "reply", "context")  # these 
 
 def keeps_contents(settings: Settings) -> bool:
     """Tells whether content is stored. In CI, others can read the cached state."""
-    in_ci = any(os.environ.get(n, "").lower() not in ("", "0", "false") for n in _CI_VARIABLES)
+    in_ci = any(os.environ.get(n, "").lower() not in ("", "0", "false") for n in CI_VARIABLES)
     return settings.snapshots == "full" or (settings.snapshots == "auto" and not in_ci)
 
 
