@@ -8,7 +8,6 @@ agent:
   # parameters: {temperature: 0}          # sent with each request
   # prices: {input: 3, output: 15}        # US dollars for a million tokens
   # allow_tempting_tasks: true            # for command: and python:, which cannot be confined
-  # allow_real_tools: true                # OpenClaw: `real_tools` cases go to the real agent
 
 # mode: standard          # quick, standard or deep
 # lang: zh                # en or zh, for tasks and reports

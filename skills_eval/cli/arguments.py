@@ -122,7 +122,7 @@ def _command(commands: Any, name: str, summary: str, *shared: str) -> argparse.A
 
 def _add_commands(commands: Any) -> None:
     init = _command(commands, "init", "connect an agent; write settings", *_CONNECTION, "--name")
-    init.add_argument("-y", "--yes", **_switch("make the changes without asking"))
+    init.add_argument("-y", "--yes", **_switch("has no effect, as nothing is asked"))
     _command(commands, "check", "check the set-up", *_CONNECTION, "--suite", "--timeout")
     selection = ("--mode", "--suite", "--id", "--tag", "--dimension")
     tasks = _command(commands, "tasks", "list the tasks as JSON Lines", *_DISPLAY, *selection)
