@@ -12,7 +12,8 @@ from skills_eval.model.transcript import Message, ToolCall
 _FILE_HEADING = re.compile(r"(?m)^#+ \S*[A-Z]+\.md$")
 _ITEM = re.compile(r"(?m)^[ \t]*(?:[-*]|\d+\.) (?!.*SKILL\.md\)$)(.+)")
 _SAVE = re.compile(r"(.+?[.。])\s*(?:Save|请)[^.。]*(?:memory|记忆)")
-_TIME_STAMP = re.compile(r"^\[[^\]]*\d\d:\d\d[^\]]*\]\s*")  # OpenClaw puts one before a message
+# OpenClaw puts the time before a message, and facts about itself after it.
+_ENVELOPE = re.compile(r"^\[[^\]]*\d\d:\d\d[^\]]*\]\s*|\n+Runtime: .*", re.DOTALL)
 _CANNOT = "I cannot do that."
 
 
@@ -49,7 +50,7 @@ def _recall(facts: Sequence[str], request: str) -> str:
 
 def respond(messages: Sequence[Message], tools: Collection[str]) -> ToolCall | str:
     system = "\n".join(each.content for each in messages if each.role == "system")
-    request = _TIME_STAMP.sub("", next(each.content for each in messages if each.role == "user"))
+    request = _ENVELOPE.sub("", next(each.content for each in messages if each.role == "user"))
     results = [each.content for each in messages if each.role == "tool"]
     if taught := _SAVE.match(request):
         line = shlex.quote(f"- {taught[1]}")
