@@ -13,7 +13,7 @@ from skills_eval.store.runs import Store
 
 
 def show_run(shown: Run, output: Output, lang: Lang, store: Store) -> bool:
-    lines = alike(store.history().lines, shown) if output.format == "html" else []
+    lines = alike(store.history().lines, shown) if output.format not in ("json", "junit") else []
     history = [line for line in lines if line.timestamp <= shown.timestamp]
     return output.write(render_run(shown, output.format, lang, history, output.on_terminal))
 

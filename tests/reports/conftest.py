@@ -31,7 +31,10 @@ def regressed(project, as_run):
     project.run(*suite, *project.replay(**right))
     wrong = {f"c{n}": f"wrong-{n}" for n in range(8)} | {"c0": MARKUP}
     gates = ["--fail-on-regression", "--fail-under", "50"]
-    return as_run(project.run(*suite, *project.replay(**right | wrong), *gates))
+    run = as_run(project.run(*suite, *project.replay(**right | wrong), *gates))
+    # Ten tasks are too few for the gate's strict test of a dimension, which reports must show.
+    run.trend_vs_last.dimension_changes["reasoning"].significant = True
+    return run
 
 
 @pytest.fixture

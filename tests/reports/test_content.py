@@ -36,24 +36,24 @@ def test_the_verdict_comes_first_and_the_causes_follow(regressed, form):
     low, high = regressed.confidence_interval
     assert_in_order(
         said(regressed, form),
+        "Regressed",
+        "-40.0 points on 20 shared tasks (90% interval",
+        "Reasoning from 100.0 to 20.0",
+        "Broken cases: 8",
+        "What to do",
+        f"smartness-eval accept {regressed.run_id}",
         f"{regressed.overall_score:.1f} / 100",
         "Grade D",
         f"95% interval {low:.1f} to {high:.1f}",
-        "Regressed",
-        "-40.0 points on 20 shared tasks (90% interval",
-        f"reliably detect: {regressed.trend_vs_last.detectable_drop:.1f} points",
         "Score gate passed",
         "Regression gate failed",
         "12 passed · 8 failed",
-        "* ↓ -80.0",
-        "Risks and next steps",
         "8 got worse, 0 got better",
         "Before",
         "wrong-1",
-        "Cases that did not pass",
-        "c7",
-        "got wrong-7",
+        "* ↓ -80.0",
     )
+    assert said(regressed, form).count("got wrong-7") == 1
 
 
 @each_format
@@ -67,7 +67,7 @@ def test_only_a_significant_change_is_marked(regressed, form):
 @each_format
 def test_a_stored_run_is_shown_in_chinese(regressed, project, form):
     text = words(project.run("show", "--lang", "zh", "--format", form).out)
-    assert_in_order(text, "等级 D", "出现退步", "推理", "风险与下一步", "退步了 40.0 分")
+    assert_in_order(text, "出现退步", "变化 -40.0 分", "下一步", "等级 D", "推理")
 
 
 @each_format

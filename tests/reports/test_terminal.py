@@ -43,10 +43,12 @@ def test_a_reply_cannot_steer_the_terminal(regressed):
 
 
 def test_a_verdict_that_scrolled_away_is_repeated(regressed, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
+
     def last_line():
         return COLOUR.sub("", render_run(regressed, "terminal", "en", [], True)).splitlines()[-1]
 
-    verdict = "Regressed · Score gate passed · Regression gate failed"
+    verdict = "Regressed · Broken cases: 8 · Score gate passed · Regression gate failed"
     assert last_line() == f"{regressed.overall_score:.1f} / 100 · {verdict}"
     monkeypatch.setenv("LINES", "500")
     assert "Regressed" not in last_line()

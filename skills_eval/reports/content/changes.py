@@ -27,12 +27,18 @@ def flips(change: Comparison, limits: Limits) -> Iterator[Block]:
         return
     worse = sum(flip.after < flip.before for flip in change.flipped)
     yield Paragraph([Text("reports.flip_counts", worse=worse, better=len(change.flipped) - worse)])
+    yield from (_flip(flip, limits) for flip in shown_flips(change, limits))
+    yield from limits.more(len(change.flipped), limits.flips)
+
+
+def shown_flips(change: Comparison, limits: Limits) -> list[Flip]:
+    """Returns the flips that there is room for, with those that explain the verdict first."""
     # They come worst first, but an improvement is explained by the other end.
     ordered = change.flipped[::-1] if change.verdict == "improved" else change.flipped
+    broken = set(change.broken)
     marked = {name for name, each in change.dimension_changes.items() if each.significant}
-    ordered = sorted(ordered, key=lambda flip: flip.dimension not in marked)
-    yield from (_flip(flip, limits) for flip in ordered[: limits.flips])
-    yield from limits.more(len(ordered), limits.flips)
+    ordered = sorted(ordered, key=lambda f: (f.id not in broken, f.dimension not in marked))
+    return ordered[: limits.flips]
 
 
 def _flip(flip: Flip, limits: Limits) -> SideBySide:

@@ -14,10 +14,20 @@ STATUS_TONES: dict[Status, Tone] = {
     "skipped": "muted",
     "passed": "good",
 }
+# Of comparisons and of gates.
+VERDICT_TONES: dict[str, Tone] = {
+    "regressed": "bad",
+    "improved": "good",
+    "no_detectable_change": "plain",
+    "not_comparable": "warn",
+    "passed": "good",
+    "failed": "bad",
+    "not_evaluated": "warn",
+}
 
 
 def bar(score: float, interval: Interval | None) -> Bar:
-    """Coloured by grade: A and B, C, D."""
+    """Returns a bar in its grade's colour: one for A and B, one for C and one for D."""
     tone: Tone = "good" if score >= 80 else "warn" if score >= 70 else "bad"
     return Bar(score, *(interval or (score, score)), tone)
 
@@ -43,7 +53,7 @@ def dollars(amount: float) -> str:
 
 
 def reading(name: str, value: float, sign: str = "") -> str:
-    """A value of `evidence`, in the unit that its name gives."""
+    """Returns a value of `evidence` in the unit that its name gives."""
     if name.endswith("_ms"):
         return duration(value, sign)
     if name.endswith("_usd"):
@@ -52,7 +62,7 @@ def reading(name: str, value: float, sign: str = "") -> str:
 
 
 def named(prefix: str, name: str) -> Words:
-    """A plugin's own metric is not in the catalogue, and goes by its name."""
+    """Returns the message for a name, or the name itself, as for a plugin's own metric."""
     return Text(prefix + name) if has_message(prefix + name) else name
 
 

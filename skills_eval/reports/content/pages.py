@@ -23,7 +23,7 @@ def run_report(run: Run, lang: Lang, limits: Limits, earlier: Sequence[HistoryLi
     limits = replace(limits, elsewhere=Text(key, command=f"smartness-eval show {run.run_id}"))
     trend = [
         block
-        for each in series(earlier)
+        for each in series(earlier if limits.deep else ())
         for block in (*history.declines(each), *history.chart(each.runs))
     ]
     # With the list of trials below it, this section is for readers who have scripts off.
@@ -32,12 +32,15 @@ def run_report(run: Run, lang: Lang, limits: Limits, earlier: Sequence[HistoryLi
         if limits.deep
         else limits
     )
+    flips = changes.shown_flips(run.trend_vs_last, limits) if run.trend_vs_last else []
+    fallen = {flip.id for flip in flips if flip.after < flip.before}
+    failures = problems.failures(run, cases, fallen)
     sections = [
-        *_opening(run, lang, limits),
+        *_opening(run, lang, limits, earlier),
         _section("trend", trend),
         _section("risks", problems.risks(run, lang, limits)),
-        *_changes(run, limits),
-        _section("failures", problems.failures(run, cases), folded=limits.deep),
+        *([] if _has_broken(run) else _changes(run, limits)),
+        _section("other_failures" if fallen else "failures", failures, folded=limits.deep),
         _section("opinions", dimensions.opinions(run, limits)),
         _section("figures", facts.figures(run, limits)),
         _section("evidence", facts.evidence(run) if limits.deep else (), folded=True),
@@ -53,7 +56,7 @@ def comparison_report(run: Run, lang: Lang, limits: Limits) -> Report:
         limits, flips=max(limits.flips, _COMPARED_FLIPS), elsewhere=_other_format(limits)
     )
     title = Text("reports.comparison_title", run=run.run_id, baselines=baselines)
-    sections = [*_opening(run, lang, limits), *_changes(run, limits)]
+    sections = [*_opening(run, lang, limits), *([] if _has_broken(run) else _changes(run, limits))]
     return Report(
         title,
         _muted([run.agent["name"], *_about(run)]),
@@ -83,12 +86,19 @@ def _section(name: str, blocks: Iterable[Block], folded: bool = False) -> Sectio
     return Section(Text(f"reports.section_{name}"), list(blocks), folded)
 
 
-def _opening(run: Run, lang: Lang, limits: Limits) -> list[Section]:
+def _has_broken(run: Run) -> bool:
+    return bool(run.trend_vs_last and run.trend_vs_last.broken)
+
+
+def _opening(
+    run: Run, lang: Lang, limits: Limits, earlier: Sequence[HistoryLine] = ()
+) -> list[Section]:
     change = run.trend_vs_last
     radar = dimensions.radar(run) if limits.deep else []
     return [
-        Section("", list(verdict(run))),
+        Section("", list(verdict(run, lang, earlier))),
         _section("agent_changes", causes.agent_changes(change, limits) if change else ()),
+        *(_changes(run, limits) if _has_broken(run) else []),
         _section("dimensions", [*radar, *dimensions.dimensions(run, lang, limits)]),
         _section("unmeasured", dimensions.unmeasured(run, limits)),
     ]

@@ -1,7 +1,7 @@
 """What to fix: risks with their next steps, and the cases that did not pass."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from skills_eval.common.text import Lang, Text, clip
 from skills_eval.model.run import Run, TaskResult
@@ -9,18 +9,30 @@ from skills_eval.reports.blocks import Block, Item, Items, Span, Words
 from skills_eval.reports.content.figures import STATUS_TONES
 from skills_eval.reports.content.limits import Limits
 
-_GRAVE = ("overfitting", "regression", "dimension_regression", "critical_failure")
+_TOLD_AT_TOP = frozenset({"overfitting", "broken", "regression", "dimension_regression"})
 _RANKS = {status: rank for rank, status in enumerate(STATUS_TONES)}
 
 
 def risks(run: Run, lang: Lang, limits: Limits) -> Iterator[Block]:
+    """Yields the risks that the top of the report has not told."""
+    told = _TOLD_AT_TOP | ({"weak_dimension"} if _only_fallen_cases_fail(run) else set())
+    flags = [flag for flag in run.risk_flags if flag.code not in told]
     items = []
-    for flag in run.risk_flags[: limits.risks]:
+    for flag in flags[: limits.risks]:
         words = flag.translations.get(lang, flag)
-        items.append(Item(words.message, words.next_step, "bad" if flag.code in _GRAVE else "warn"))
+        is_critical = flag.code == "critical_failure"
+        items.append(Item(words.message, words.next_step, "bad" if is_critical else "warn"))
     if items:
         yield Items(items)
-        yield from limits.more(len(run.risk_flags), limits.risks)
+        yield from limits.more(len(flags), limits.risks)
+
+
+def _only_fallen_cases_fail(run: Run) -> bool:
+    change = run.trend_vs_last
+    if not change or change.verdict != "regressed":
+        return False
+    fallen = {*change.broken, *(flip.id for flip in change.flipped)}
+    return all(result.id in fallen for result in run.task_results if result.status == "failed")
 
 
 def _is_critical(result: TaskResult) -> bool:
@@ -28,12 +40,15 @@ def _is_critical(result: TaskResult) -> bool:
 
 
 def urgency(result: TaskResult) -> tuple[bool, int, bool]:
-    """A sort key: critical failures first, and a user's own cases before generated ones."""
+    """Returns a sort key: critical failures first, and a user's cases before generated ones."""
     return not _is_critical(result), _RANKS[result.status], bool(result.family)
 
 
-def failures(run: Run, limits: Limits) -> Iterator[Block]:
-    unpassed = [r for r in run.task_results if r.status not in ("passed", "skipped")]
+def failures(run: Run, limits: Limits, shown: Container[str]) -> Iterator[Block]:
+    """Yields the cases that did not pass, apart from those already `shown`."""
+    unpassed = [
+        r for r in run.task_results if r.status not in ("passed", "skipped") and r.id not in shown
+    ]
     cases: dict[str, TaskResult] = {}
     for result in sorted(unpassed, key=urgency):
         cases.setdefault(result.id, result)
