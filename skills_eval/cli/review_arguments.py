@@ -64,6 +64,9 @@ def _add_cases_from(commands: Any) -> None:
     add("--agent", metavar="SPEC", help="the agent to try; default: the one in the settings")
     add("--base-url", metavar="URL", help="a compatible endpoint")
     add("--api-key-env", metavar="NAME", help="the environment variable that holds the key")
+    add("--timeout", metavar="SECONDS", type=float, help="for one reply; default: 600")
+    add("--budget", metavar="CALLS", type=int, help="stop after so many calls")
+    add("--max-cost", metavar="USD", type=float, help="stop once this much is spent")
     add("--mode", help=argparse.SUPPRESS)  # these two are taken, so that `review`'s can be reused
     add("--as-of", help=argparse.SUPPRESS)
     add("--format", choices=FORMATS[:2], help="default: terminal on a terminal, else json")
@@ -82,6 +85,7 @@ def _add_review(commands: Any) -> None:
     add("--mode", choices=("quick", "standard", "deep"), help="the window: 3, 7 or 30 days")
     add("--as-of", metavar="TIME", help="the end of the window; default: now")
     add("--budget", metavar="CALLS", type=int, help="most calls to the judge; default: 100")
+    add("--max-cost", metavar="USD", type=float, help="stop once this much is spent")
     add("--seed", metavar="N", type=int, help="draws the same sample again")
     add("--format", choices=FORMATS, help="default: terminal on a terminal, else json")
     add("-o", "--output", metavar="FILE", help="write the review here, readable by you alone")
