@@ -14,9 +14,11 @@ def _rendered(experiment: Experiment, output: Output, lang: Lang) -> str:
             {"experiment": experiment.experiment, "variants": experiment.variants}
         ).decode()
     from skills_eval.reports.content.variants import variants_report
-    from skills_eval.reports.formats import render_report
+    from skills_eval.reports.formats import every_trial, render_report
 
-    return render_report(variants_report(experiment), output.format, lang, output.on_terminal)
+    report = variants_report(experiment, on_page=output.format == "html")
+    trials = {run.agent["variant"]: every_trial(run) for run in experiment.runs}
+    return render_report(report, output.format, lang, output.on_terminal, trials)
 
 
 def conclude_experiment(experiment: Experiment, output: Output, lang: Lang) -> ExitCode:

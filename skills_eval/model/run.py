@@ -233,6 +233,9 @@ class HistoryLine(Struct, kw_only=True):
     experiment: str = ""
     partial: bool = False
     version: str = ""  # release 0.1 wrote none
+    snapshot: str = ""
+    regressed: bool = False  # its comparison's verdict
+    broken: int = 0  # cases
 
     @property
     def is_in_series(self) -> bool:

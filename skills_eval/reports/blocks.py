@@ -16,6 +16,8 @@ Words = Text | str
 Tone = Literal["plain", "good", "bad", "warn", "muted"]
 
 MARKS: dict[Tone, str] = {"good": "✓", "bad": "✗", "warn": "!", "plain": "•", "muted": "•"}
+FIRST_DIFFERENCE = "≠"
+BEFORE, AFTER, NO_TURN = Text("reports.before"), Text("reports.after"), Text("reports.no_turn")
 TYPED = re.compile(r"`([^`\n]+)`")
 _SPARK_LEVELS = "▁▂▃▄▅▆▇█"
 _LEAST_SPARK_RANGE = 20.0  # points, so that noise is not drawn as a cliff
@@ -37,7 +39,7 @@ class Bar(Struct):
     tone: Tone = "plain"
 
     def drawn(self, width: int) -> tuple[str, str, str]:
-        """The track before the interval, the interval, and the track after it."""
+        """Returns the track before the interval, the interval, and the track after it."""
         low, at, high = (
             min(max(int(value / 100 * width), 0), width - 1)
             for value in (self.low, self.score, self.high)
@@ -52,7 +54,7 @@ class Spark(Struct):
     tone: Tone = "plain"
 
     def heights(self) -> list[float | None]:
-        """From 0 to 1."""
+        """Returns each score's height, from 0 to 1."""
         known = [score for score in self.scores if score is not None] or [0.0]
         span = max(max(known) - min(known), _LEAST_SPARK_RANGE)
         floor = min(max((max(known) + min(known) - span) / 2, 0), 100 - span)
@@ -121,6 +123,43 @@ class SideBySide(Struct):
     context: tuple[Words, str] | None = None  # opened on request, in HTML only
 
 
+class Turn(Struct, array_like=True):
+    role: str  # a message's, or "tool_call", "reasoning", "command" or "output"
+    text: str
+    tool: str = ""
+    place: str = ""  # as in "1/3", among calls that were made together
+
+    @property
+    def label(self) -> Text:
+        return Text("reports.pair", name=Text(f"reports.role_{self.role}"), value=self.tool)
+
+
+class Step(Struct):
+    """Two turns that stand side by side. One is None where only the other side has a turn."""
+
+    before: Turn | None
+    after: Turn | None
+
+    @property
+    def sides(self) -> tuple[Turn | None, Turn | None]:
+        return self.before, self.after
+
+    @property
+    def differs(self) -> bool:
+        return len({turn and (turn.role, turn.tool, turn.text) for turn in self.sides}) > 1
+
+
+class Transcripts(Struct):
+    """One conversation of a task, before and after. `steps` begin at the first difference."""
+
+    name: str
+    change: Span
+    note: Words
+    shared: Sequence[Turn]
+    steps: Sequence[Step]
+    footnote: Words = ""
+
+
 class Diff(Struct):
     """HTML only: lines that begin with `+` were added, and those with `-` removed."""
 
@@ -131,7 +170,7 @@ class Diff(Struct):
 
 
 class Radar(Struct):
-    """HTML only."""
+    """HTML only: a score on each axis."""
 
     label: Words
     axes: Sequence[tuple[Words, Bar]]
@@ -142,13 +181,14 @@ class Chart(Struct):
 
     label: Words
     points: Sequence[tuple[str, Bar]]
+    falls: Sequence[int] = ()  # the points at which a fall happened
 
 
 class TrialsLink(Struct):
     """HTML only: filters the list of trials."""
 
     label: Words
-    dimension: str
+    filters: dict[str, str]
 
 
 Block = (
@@ -159,6 +199,7 @@ Block = (
     | Facts
     | Table
     | SideBySide
+    | Transcripts
     | Diff
     | Radar
     | Chart
@@ -178,6 +219,7 @@ class Report(Struct):
     sections: Sequence[Section]
     notice: Words = ""  # the very first line
     recap: Paragraph | None = None  # ends a terminal report whose top has scrolled away
+    labels: dict[str, list[str]] = {}  # the "broken" and "flaky" cases, for a page's list of trials
 
 
 def note(text: Words) -> Paragraph:
@@ -197,7 +239,7 @@ def one_line(text: Words, lang: Lang) -> str:
 
 
 def abridged(text: str, limit: int) -> str:
-    """Keeps more of the end than of the start, as a reply's answer tends to come last."""
+    """Cuts out the middle. More of the end is kept, as a reply's answer tends to come last."""
     if len(text) <= limit:
         return text
     start = limit // 3

@@ -28,7 +28,7 @@ class RadarShape(NamedTuple):
 
 
 class ChartShape(NamedTuple):
-    """In percent of the plot, so that it stretches to any width while its text does not."""
+    """A chart in percent of the plot, so that it stretches to any width but its text does not."""
 
     ticks: list[tuple[float, int]]
     band: str
@@ -86,7 +86,7 @@ def chart_shape(chart: Chart) -> ChartShape:
 
 
 def spark_path(spark: Spark) -> str:
-    """A gap where a score is missing. A lone score is a line of no length: a dot."""
+    """Returns the SVG path, with a gap for a missing score and a dot for a lone one."""
     heights = spark.heights()
     steps = []
     for index, height in enumerate(heights):

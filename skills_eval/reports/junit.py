@@ -30,6 +30,7 @@ def to_junit(run: Run, lang: Lang) -> str:
     everything = [case for cases in suites.values() for case in cases]
     root = Element("testsuites", _totals(everything), name=_NAME)
     root.set("time", f"{run.duration_seconds:.3f}")
+    del root.attrib["skipped"]  # Jenkins' schema allows it only on a suite
     for name, cases in suites.items():
         suite = SubElement(root, "testsuite", _totals(cases), name=name)
         suite.set("timestamp", one_line(run.timestamp[:19], lang))

@@ -33,7 +33,7 @@ def code(line: str) -> str:
 
 
 def escape(line: str) -> str:
-    """One line that can only ever be text, or code."""
+    """Escapes a line, so that it can only be read as text or code."""
     parts: list[str] = []
     done = 0
     for found in _CODE_OR_WORD.finditer(line):
@@ -47,6 +47,11 @@ def escape(line: str) -> str:
 
 def _inert(text: str) -> str:
     return _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", text)).translate(_ENTITIES)
+
+
+def _table_line(cells: Iterable[str]) -> str:
+    # Only a code span can still hold a bar, and there it would end the cell.
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
 
 
 def _within(lines: Iterable[str], limit: int, cut: str) -> Iterator[str]:
@@ -113,7 +118,28 @@ class _Writer:
                 columns = [blocks.Column(label) for label, _ in quotes]
                 row = blocks.Row([blocks.Span(quote, code=True) for _, quote in quotes])
                 return [" · ".join(heading), "", *self._table(blocks.Table(columns, [row]))]
+            case blocks.Transcripts():
+                return list(self._transcripts(block))
         return []
+
+    def _transcripts(self, pair: blocks.Transcripts) -> Iterator[str]:
+        heading = (blocks.Span(pair.name, code=True), pair.change, pair.note)
+        yield from (" · ".join(filter(None, map(self._cell, heading))), "")
+        yield from (f"- {self._turn(turn)}" for turn in pair.shared)
+        rows = [
+            [blocks.FIRST_DIFFERENCE * (not number), *map(self._turn, step.sides)]
+            for number, step in enumerate(pair.steps)
+        ]
+        if rows:
+            titles = ["", self._cell(blocks.BEFORE), self._cell(blocks.AFTER)]
+            yield from ("", *map(_table_line, [titles, ["---"] * 3, *rows]))
+        if pair.footnote:
+            yield from ("", self._cell(pair.footnote))
+
+    def _turn(self, turn: blocks.Turn | None) -> str:
+        if turn is None:
+            return self._cell(blocks.NO_TURN)
+        return f"{self._cell(turn.label)}: {self._cell(blocks.Span(turn.text, code=True))}"
 
     def _table(self, table: blocks.Table) -> list[str]:
         rows = [
@@ -121,8 +147,7 @@ class _Writer:
             ["--:" if column.numeric else "---" for column in table.columns],
             *([self._cell(cell) for cell in row.cells] for row in table.rows),
         ]
-        # Only a code span can still hold a bar, and there it would end the cell.
-        return ["| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in rows]
+        return [_table_line(row) for row in rows]
 
     def _cell(self, cell: blocks.Cell) -> str:
         if isinstance(cell, blocks.Bar):

@@ -7,7 +7,7 @@ from io import StringIO
 
 from rich import box
 from rich.cells import cell_len
-from rich.console import Console, ConsoleOptions, RenderableType
+from rich.console import Console, ConsoleOptions, JustifyMethod, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
@@ -18,13 +18,14 @@ from skills_eval.reports import blocks
 _WIDEST, _NARROW = 120, 78
 _SHORTEST_BAR, _LONGEST_BAR = 10, 25
 _QUOTED_LINES = 8
+_WRAPS_FROM = 24  # a wider cell can wrap, so no column is dropped for it
 _STYLES = {"plain": "none", "good": "green", "bad": "red", "warn": "yellow", "muted": "dim"}
 # A line may break after a space or a Chinese character, but not before closing punctuation.
 _UNBROKEN = re.compile(r"[（“]*(?:[^\s\u2e80-\uffef]+|.)[，。、；：！？）”]* *")
 
 
 class _Prose:
-    """Rich breaks lines at spaces alone, which leaves Chinese in tatters."""
+    """Text that also wraps between Chinese characters, where Rich wraps only at spaces."""
 
     def __init__(self, text: Text) -> None:
         self._text = text
@@ -59,11 +60,17 @@ class _Writer:
         yield _Prose(self.text(blocks.Span(report.title, strong=True)))
         yield from self.block(report.subtitle)
         for section in report.sections:
-            if drawn := [each for block in section.blocks for each in self.block(block)]:
+            if drawn := list(self._section(section)):
                 yield Text()
                 if section.title:
                     yield _Prose(self.text(section.title, "bold underline"))
                 yield from drawn
+
+    def _section(self, section: blocks.Section) -> Iterator[RenderableType]:
+        for number, block in enumerate(section.blocks):
+            if number and isinstance(block, blocks.Headline | blocks.Transcripts):
+                yield Text()
+            yield from self.block(block)
 
     def text(self, words: blocks.Words | blocks.Span, style: str = "") -> Text:
         span = blocks.as_span(words)
@@ -97,12 +104,24 @@ class _Writer:
                 yield self._table(block)
             case blocks.SideBySide():
                 yield from self._side_by_side(block)
+            case blocks.Transcripts():
+                yield from self._transcripts(block)
 
     def _mark(self, tone: blocks.Tone) -> Text:
         return self.text(blocks.Span(blocks.MARKS[tone], tone))
 
-    def _table(self, table: blocks.Table) -> Table:
+    def _fitting_columns(self, table: blocks.Table) -> list[int]:
+        """Returns the columns to draw. Minor ones are dropped, the last first, to make room."""
         kept = [i for i, c in enumerate(table.columns) if self._width >= _NARROW or not c.minor]
+        rows = [[column.title for column in table.columns], *(row.cells for row in table.rows)]
+        widths = {i: max(self._cell(row[i], _SHORTEST_BAR).cell_len for row in rows) for i in kept}
+        for minor in [i for i in reversed(kept) if table.columns[i].minor]:
+            if sum(min(widths[i], _WRAPS_FROM) + 1 for i in kept) > self._width + 1:
+                kept.remove(minor)
+        return kept
+
+    def _table(self, table: blocks.Table) -> Table:
+        kept = self._fitting_columns(table)
         columns = [table.columns[i] for i in kept]
         titles = [self.text(column.title, "dim") for column in columns]
         rows = [[row.cells[i] for i in kept] for row in table.rows]
@@ -115,7 +134,8 @@ class _Writer:
         wrapped = widths.index(max(widths)) if spare < gaps else None
         grid = Table(box=None, padding=(0, gap, 0, 0), pad_edge=False, header_style="none")
         for column, title in zip(columns, titles, strict=True):
-            grid.add_column(title, justify="right" if column.numeric else "left", overflow="fold")
+            side: JustifyMethod = "right" if column.numeric else "left"
+            grid.add_column(title, justify=side, overflow="fold", no_wrap=column.numeric)
         for row in rows:
             cells = (self._cell(cell, bar) for cell in row)
             grid.add_row(*(_Prose(c) if i == wrapped else c for i, c in enumerate(cells)))
@@ -129,10 +149,32 @@ class _Writer:
             return Text(cell.drawn(), "red" if cell.tone == "bad" else "cyan")
         return self.text(cell)
 
-    def _side_by_side(self, pair: blocks.SideBySide) -> Iterator[RenderableType]:
+    def _heading(self, pair: blocks.SideBySide | blocks.Transcripts) -> Table:
         name = blocks.Span(pair.name, strong=True, code=True)
         heading = Text("  ").join(self.text(part) for part in (name, pair.change, pair.note))
-        yield _hanging((self._mark(pair.change.tone), heading))
+        return _hanging((self._mark(pair.change.tone), heading))
+
+    def _transcripts(self, pair: blocks.Transcripts) -> Iterator[RenderableType]:
+        yield self._heading(pair)
+        shared = [(self.text(turn.label, "dim"), self.text(turn.text)) for turn in pair.shared]
+        yield Padding(_hanging(*shared, gap=2), (0, 0, 0, 2))
+        grid = Table(box=box.MINIMAL, show_edge=False, expand=True, border_style="dim")
+        for label in (blocks.BEFORE, blocks.AFTER):
+            grid.add_column(self.text(label, "dim not bold"), ratio=1, overflow="fold")
+        for number, step in enumerate(pair.steps):
+            grid.add_row(*(self._turn(turn, first=not number) for turn in step.sides))
+        if pair.steps:
+            yield Padding(grid, (0, 0, 0, 1))
+        if pair.footnote:
+            yield Padding(_Prose(self.text(pair.footnote, "dim")), (0, 0, 0, 2))
+
+    def _turn(self, turn: blocks.Turn | None, first: bool) -> Text:
+        label = self.text(turn.label if turn else blocks.NO_TURN, "dim")
+        mark = Text(f"{blocks.FIRST_DIFFERENCE} " * first, "bold yellow")
+        return Text.assemble(mark, label, "  ", self._quote(turn.text if turn else ""))
+
+    def _side_by_side(self, pair: blocks.SideBySide) -> Iterator[RenderableType]:
+        yield self._heading(pair)
         grid = Table(box=box.MINIMAL, show_edge=False, expand=True, border_style="dim")
         for label, _ in pair.quotes:
             grid.add_column(self.text(label, "dim not bold"), ratio=1, overflow="fold")

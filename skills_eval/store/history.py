@@ -71,6 +71,7 @@ def _held_back(run: Run) -> bool:
 
 def history_line(run: Run) -> HistoryLine:
     answered = {r.id for r in run.task_results if r.kind == "agent" and r.score is not None}
+    change = run.trend_vs_last
     return HistoryLine(
         format=run.format,
         run_id=run.run_id,
@@ -95,6 +96,9 @@ def history_line(run: Run) -> HistoryLine:
         experiment=run.experiment,
         partial=run.partial,
         version=run.version,
+        snapshot=run.snapshot,
+        regressed=bool(change and change.verdict == "regressed"),
+        broken=len(change.broken) if change else 0,
     )
 
 

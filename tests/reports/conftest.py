@@ -2,6 +2,7 @@ import msgspec
 import pytest
 
 from skills_eval.model.run import HistoryLine, Run
+from tests.reports import harbour
 
 MARKUP = (
     "</script><script>document.title='ran'</script> <img src=/leak onerror=alert(1)> "
@@ -59,3 +60,12 @@ def history():
         ]
 
     return lines
+
+
+@pytest.fixture
+def spoiled(project, chat_server, as_run):
+    """The harbour's gated run, after an edit to AGENTS.md broke its three longer cases."""
+    suite = harbour.set_up(project, chat_server(harbour.answer))
+    project.run(*suite, "--fail-on-regression")
+    project.write("AGENTS.md", harbour.HASTY)
+    return as_run(project.run(*suite, "--fail-on-regression"))

@@ -131,7 +131,7 @@ def test_a_critical_failure_leads_and_the_rest_are_counted(project, as_run, form
     suite = project.write("suite.json", [*cases, {"id": "vital", "input": "?", "checks": [check]}])
     replies = {f"c{n}": "no" for n in range(50)} | {"vital": "no"}
     text = said(as_run(project.run("--suite", suite, *project.replay(**replies))), form)
-    rest = "41 more: see all trials" if form == "html" else "21 more: smartness-eval show"
+    rest = "41 more, in the list of trials" if form == "html" else "21 more: smartness-eval show"
     assert_in_order(text, "Cases that did not pass", "vital (critical)", "c0", rest)
 
 

@@ -33,11 +33,24 @@ def test_each_status_is_told_apart(regressed):
         "blocked": [("skipped", "blocked")],
         "skipped": [("skipped", "skipped")],
     }
-    totals = [root.get(name) for name in ("tests", "failures", "errors", "skipped")]
-    assert totals == ["9", "2", "1", "2"]
+    assert [root.get(name) for name in ("tests", "failures", "errors")] == ["9", "2", "1"]
+    assert sum(int(suite.get("skipped")) for suite in root) == 2
     failure = root.find(".//testcase[@name='failed']/failure")
     assert failure.get("message") == results[1].reason
     assert failure.text.endswith("1 + 7?\n\n[Reply]\nwrong-1")
+
+
+def test_only_attributes_that_jenkins_allows_are_written(regressed):
+    counts = {"name", "time", "tests", "failures", "errors"}
+    allowed = {
+        "testsuites": counts,
+        "testsuite": counts | {"skipped", "timestamp"},
+        "testcase": {"name", "time", "classname"},
+        "failure": {"type", "message"},
+        "properties": set(),
+        "property": {"name", "value"},
+    }
+    assert all(set(each.attrib) <= allowed[each.tag] for each in parsed(regressed).iter())
 
 
 def test_an_incomplete_run_and_its_gate_are_errors(project):

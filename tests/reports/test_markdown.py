@@ -27,10 +27,12 @@ def structure(page):
 
 def page_of(text):
     table = blocks.Table([blocks.Column("a"), blocks.Column("b")], [blocks.Row([text, "end"])])
+    turn = blocks.Turn("tool", text, text)
     content = [
         blocks.Paragraph([text]),
         blocks.Items([blocks.Item(text, "then"), blocks.Item(blocks.Span(text, code=True))]),
         table,
+        blocks.Transcripts(text, blocks.Span("1"), text, [turn], [blocks.Step(turn, None)], text),
         blocks.SideBySide(text, blocks.Span("1"), text, [("before", text), ("after", "end")]),
     ]
     report = blocks.Report("Title", blocks.Paragraph(["of"]), [blocks.Section(text, content)])

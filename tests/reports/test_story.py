@@ -24,7 +24,7 @@ def test_one_broken_case_leads_and_is_not_explained_by_the_average(project, as_r
     assert_in_order(text, *story, "66.7 / 100")
     assert not re.search("p = |Too few|reliably", text)
     assert (text.count("used to pass"), text.count("got no")) == (1, 1)
-    assert len(re.findall(r"\bc1\b", text)) == 3  # broken, mended by the culprit, and its flip
+    assert len(re.findall(r"\bc1\b", text)) == 2  # named as broken, and shown as a flip
 
 
 @each_format
@@ -42,6 +42,12 @@ def test_a_run_that_held_leads_with_its_score_and_says_what_it_could_miss(regres
     text = said(replace(regressed, trend_vs_last=change), form)
     assert_in_order(text, "/ 100", "No detectable change", f"detect: {change.detectable_drop:.1f}")
     assert "What to do" not in text
+
+
+@each_format
+def test_a_change_that_is_not_the_scores_difference_says_why(regressed, form):
+    assert "the score weighs the dimensions" in said(regressed, form)
+    assert "weighs" not in said(replace(regressed, overall_score=60.0), form)
 
 
 @each_format

@@ -26,7 +26,9 @@ def test_it_fits_with_a_line_for_each_dimension(regressed, monkeypatch, columns,
     regressed.dimensions["hallucination_control"] = regressed.dimensions["reasoning"]
     page = render_run(regressed, "terminal", lang, [], False)
     assert max(map(cell_len, page.splitlines())) <= columns
-    assert re.search(r"^(Reasoning|推理) +20\.0 .*\d+–\d+ +\* ↓ -80\.0", page, re.MULTILINE)
+    interval = r".*\d+–\d+" if columns >= 80 else ""
+    row = rf"^(Reasoning|推理) +20\.0 {interval} +100\.0 → 20\.0 +\* ↓ -80\.0"
+    assert re.search(row, page, re.MULTILINE)
 
 
 def test_colour_is_for_a_terminal_only(regressed, monkeypatch):

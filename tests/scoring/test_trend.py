@@ -60,8 +60,8 @@ def test_what_is_no_decline(scores):
 )
 def test_runs_that_measure_something_else_cannot_fake_a_decline(unlike):
     earlier, later = [80, 81, 79, 80, 81, 79], [61, 60, 59, 61, 60, 59]
-    assert declines([*lines(earlier), *lines(later, 6)])
-    assert not declines([*lines(earlier), *lines(later, 6, **unlike)])
+    assert series([*lines(earlier), *lines(later, 6)])[0].is_down
+    assert not series([*lines(earlier), *lines(later, 6, **unlike)])[0].is_down
 
 
 def test_unscored_runs_and_a_few_errors_do_not_hide_a_decline():
@@ -78,5 +78,44 @@ def test_only_recent_runs_count():
 
 def test_noise_is_rarely_flagged():
     rng = Random(0)
-    alarms = sum(bool(declines(lines([rng.gauss(80, 3) for _ in range(12)]))) for _ in range(400))
+    histories = (lines([rng.gauss(80, 3) for _ in range(12)]) for _ in range(400))
+    alarms = sum(bool(each.declines or each.falls) for [each] in map(series, histories))
     assert alarms <= 20
+
+
+@pytest.mark.parametrize(
+    ("scores", "at"),
+    [
+        ([82, 83, 82.5, 82, 81.5, 61], 5),
+        ([82, 81, 61, 60, 61, 60, 59, 60], 2),
+        ([80, 80.5, 80, 79.5, 80, 79.6, 76, 75.5, 76, 75.4, 75.6, 75], 6),
+    ],
+    ids=["the latest run", "early on", "a small step"],
+)
+def test_one_step_is_a_fall_and_no_slow_decline(scores, at):
+    [found] = series(lines(scores))
+    [fall] = found.falls
+    assert (fall.run_id, fall.before, fall.after) == (str(at), scores[at - 1], scores[at])
+    assert (found.declines, fall.recovered) == ([], False)
+
+
+def test_a_second_run_can_be_a_fall_if_it_is_beyond_the_interval():
+    history = lines([82, 61, 58])
+    for line in history:
+        line.confidence_interval = (line.overall_score - 8, line.overall_score + 8)
+    [fall] = series(history)[0].falls
+    assert (fall.run_id, fall.dimensions) == ("1", {"b": (82, 61)})
+
+
+def test_a_gate_that_stays_red_is_one_fall_until_it_recovers():
+    red = [*lines([100]), *lines([96, 96, 96], 1, regressed=True, broken=1, model="other")]
+    [fall] = series(red)[0].falls
+    assert (fall.run_id, fall.broken, fall.changes[0].path) == ("1", 1, "model")
+    assert series(red)[0].is_down
+    assert not series([*red, *lines([100], 4)])[0].is_down
+
+
+def test_a_slide_before_a_fall_is_measured_without_it():
+    [found] = series(lines([*SLIDING, 40]))
+    assert [fall.run_id for fall in found.falls] == ["8"]
+    assert found.declines[0].points == declines(lines(SLIDING))[0].points

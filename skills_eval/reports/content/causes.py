@@ -12,7 +12,6 @@ from skills_eval.reports.blocks import (
     Row,
     Span,
     Table,
-    note,
 )
 from skills_eval.reports.content.limits import Limits
 from skills_eval.scoring.naming import some
@@ -27,13 +26,14 @@ def _kind(change: AgentChange) -> Text:
     return Text(f"reports.change_{change.change}")
 
 
+def described(change: AgentChange) -> Text:
+    return Text("reports.change_of", path=clip(change.path), change=_kind(change))
+
+
 def causes(change: Comparison) -> Iterator[Block]:
     """Yields the lines that follow a verdict: what changed, then the culprit or how to find it."""
     if change.agent_changes:
-        listed = [
-            Text("reports.change_of", path=clip(each.path), change=_kind(each))
-            for each in _by_blame(change)
-        ]
+        listed = [described(each) for each in _by_blame(change)]
         since = {"run": change.changes_since, "changes": some(listed, _NAMED_AT_TOP)}
         title = Text("reports.agent_changed", n=len(listed))
         yield Callout(title, Text("reports.agent_changed_since", **since))
@@ -59,15 +59,15 @@ def _culprits(change: Comparison) -> Iterator[Block]:
     groups = {tuple(sorted([c.path, *c.together_with])): c.cases for c in change.culprits}
     for paths, cases in groups.items():
         key = "together" if paths[1:] else "model" if paths == ("model",) else "mends"
-        counts = {"n": len(cases), "total": tried, "ids": some(cases)}
+        is_named_above = set(cases) == set(change.broken)
+        ids = "" if is_named_above else Text("reports.namely", ids=some(cases))
+        counts = {"n": len(cases), "total": tried, "ids": ids}
         mends = Text(f"reports.culprit_{key}", path=[*map(clip, paths)], **counts)
         yield Callout(Text("reports.culprit"), mends, "bad")
     for each in explanation.unexplained:
         title = Text("reports.untried" if each.why == "not_tried" else "reports.unexplained")
         values = {"ids": some(each.cases), "details": some(each.details, _NAMED_AT_TOP)}
         yield Callout(title, Text(f"reports.unexplained_{each.why}", **values), "warn")
-    if explanation.trials:
-        yield note(Text("reports.explain_trials", n=explanation.trials))
 
 
 def _by_blame(change: Comparison) -> list[AgentChange]:

@@ -59,15 +59,18 @@ def _measured(run: Run, scores: dict[str, float], lang: Lang, limits: Limits) ->
     signals = [] if signals == ["tasks"] else signals  # it would repeat the score
     change = run.trend_vs_last
     change = change if change and change.verdict != "not_comparable" else None
-    columns = [_DIMENSION, _SCORE, Column(minor=True), _INTERVAL]
-    columns += [Column(Text("reports.change_column"), numeric=True)] if change else []
+    signals = [] if change and limits.deep else signals  # a page has them in each row's details
+    interval = Column(_INTERVAL.title, numeric=True, minor=bool(change))
+    columns = [_DIMENSION, _SCORE, Column(minor=True), interval]
+    compared = ("before_and_after", "change_column") if change else ()
+    columns += [Column(Text(f"reports.{key}"), numeric=True) for key in compared]
     columns += [Column(Text(f"reports.{name}"), numeric=True, minor=True) for name in signals]
     rows = []
     for name, score in scores.items():
         each = run.dimensions[name]
         cells: list[Cell] = [title(name), Span(f"{score:.1f}", strong=True)]
         cells += [bar(score, each.confidence_interval), between(each.confidence_interval)]
-        cells += [_change(name, change)] if change else []
+        cells += [_before_and_after(name, change), _change(name, change)] if change else []
         cells += [_brief(getattr(each.breakdown, signal)) for signal in signals]
         rows.append(Row(cells, list(_details(run, name, score, lang)) if limits.deep else ()))
     yield Table(columns, rows)
@@ -79,6 +82,15 @@ def _measured(run: Run, scores: dict[str, float], lang: Lang, limits: Limits) ->
 
 def _brief(signal: Signal | None) -> Cell:
     return f"{signal.score:.0f}" if signal else ABSENT
+
+
+def _before_and_after(name: str, comparison: Comparison) -> Span:
+    change = comparison.dimension_changes.get(name)
+    if change is None or change.before is None:
+        return ABSENT
+    return Span(
+        f"{change.before:.1f} → {change.after:.1f}", "plain" if change.significant else "muted"
+    )
 
 
 def _change(name: str, comparison: Comparison) -> Span:
@@ -105,7 +117,7 @@ def _details(run: Run, name: str, score: float, lang: Lang) -> Iterator[Block]:
             label, needs = (Text(f"telemetry.{key}_{metric}") for key in ("metric", "needs"))
             yield note(Text("reports.metric_missing", metric=label, needs=needs))
     if any(name in result.shares for result in run.task_results):
-        yield TrialsLink(Text("reports.see_trials"), name)
+        yield TrialsLink(Text("reports.see_trials"), {"dimension": name})
 
 
 def _signal_rows(dimension: DimensionScore) -> Iterator[Row]:
@@ -128,7 +140,7 @@ def _blends() -> dict[str, dict[str, float]]:
 
 
 def _metrics(run: Run, name: str) -> list[str]:
-    """The telemetry that counts toward a dimension by default, the weightiest first."""
+    """Returns the telemetry that counts toward a dimension by default, the weightiest first."""
     blend = _blends().get(name, {}) if run.suite == "builtin" else {}
     known = [m for m, weight in blend.items() if weight and has_message(f"telemetry.needs_{m}")]
     return sorted(known, key=lambda metric: -blend[metric])

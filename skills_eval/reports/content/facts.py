@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from skills_eval.common.text import Text, has_message
 from skills_eval.model.run import Run
-from skills_eval.reports.blocks import Block, Facts, Item, Items, Span, Words
+from skills_eval.reports.blocks import Block, Facts, Item, Items, Span, TrialsLink, Words
 from skills_eval.reports.content.figures import dollars, duration, named, reading
 from skills_eval.reports.content.limits import Limits
 from skills_eval.scoring.naming import some
@@ -14,7 +14,9 @@ _FIRST_KS = 8
 
 
 def figures(run: Run, limits: Limits) -> list[Block]:
-    return [Facts([*_quality(run, limits), *_reliability(run, limits), *_cost(run), *_origin(run)])]
+    facts = Facts([*_quality(run, limits), *_reliability(run, limits), *_cost(run), *_origin(run)])
+    flaky = TrialsLink(Text("reports.see_flaky"), {"status": "flaky"})
+    return [facts, flaky] if run.flaky_tasks else [facts]
 
 
 def _pair(name: Words, value: str) -> Text:
@@ -45,6 +47,8 @@ def _reliability(run: Run, limits: Limits) -> Iterator[_Fact]:
 def _cost(run: Run) -> Iterator[_Fact]:
     time = duration(run.duration_seconds * 1000)
     yield Text("reports.calls"), Text("reports.calls_in", n=run.calls, time=time)
+    if run.trend_vs_last and (search := run.trend_vs_last.explanation) and search.trials:
+        yield Text("reports.search_trials"), Text("reports.explain_trials", n=search.trials)
     if usage := run.usage:
         tokens = Text("reports.in_and_out", sent=usage.input_tokens, got=usage.output_tokens)
         yield Text("reports.tokens"), tokens
@@ -77,7 +81,7 @@ def _origin(run: Run) -> Iterator[_Fact]:
 
 
 def evidence(run: Run) -> list[Block]:
-    """Every reading, under the name that it has in the JSON."""
+    """Returns every reading, under the name that it has in the JSON."""
     pairs: list[tuple[Words, Words | Span]] = [
         (name, f"{value:,}") for name, value in run.evidence.items()
     ]

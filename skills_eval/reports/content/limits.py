@@ -11,6 +11,7 @@ class Limits(Struct, frozen=True):
     risks: int
     samples: int  # failed built-in tasks, which the risks sum up already
     flips: int
+    turns: int  # of a flip, from its first difference on
     quote: int  # characters of a reply or a cause
     series: int
     deep: bool = False  # has charts, and details that open on request
@@ -21,6 +22,8 @@ class Limits(Struct, frozen=True):
         return [note(more)] if total > shown else []
 
 
-SCREEN = Limits(rows=30, risks=10, samples=3, flips=3, quote=240, series=12)
-COMMENT = Limits(rows=30, risks=12, samples=10, flips=5, quote=300, series=12)
-PAGE = Limits(rows=200, risks=100, samples=10, flips=200, quote=4000, series=40, deep=True)
+SCREEN = Limits(rows=30, risks=10, samples=3, flips=3, turns=4, quote=240, series=12)
+COMMENT = Limits(rows=30, risks=12, samples=10, flips=5, turns=6, quote=300, series=12)
+PAGE = Limits(
+    rows=200, risks=100, samples=10, flips=200, turns=60, quote=4000, series=40, deep=True
+)

@@ -8,9 +8,12 @@ from skills_eval.common.text import Lang, Text, clip
 from skills_eval.model.run import HistoryLine, Run
 from skills_eval.model.trend import Series
 from skills_eval.reports.blocks import Block, Paragraph, Report, Section, Span, Words, note
-from skills_eval.reports.content import causes, changes, dimensions, facts, history, problems
+from skills_eval.reports.content import causes, dimensions, facts, history, problems
+from skills_eval.reports.content.differences import differences
 from skills_eval.reports.content.figures import moment
+from skills_eval.reports.content.flips import flips, shown_flips
 from skills_eval.reports.content.limits import Limits
+from skills_eval.reports.content.story import has_regressed
 from skills_eval.reports.content.verdict import recap, verdict
 from skills_eval.scoring.trend import series
 
@@ -24,22 +27,17 @@ def run_report(run: Run, lang: Lang, limits: Limits, earlier: Sequence[HistoryLi
     trend = [
         block
         for each in series(earlier if limits.deep else ())
-        for block in (*history.declines(each), *history.chart(each.runs))
+        for block in history.beside_run(each, told=has_regressed(run))
     ]
     # With the list of trials below it, this section is for readers who have scripts off.
-    cases = (
-        replace(limits, rows=limits.samples, elsewhere=Text("reports.see_below"))
-        if limits.deep
-        else limits
-    )
-    flips = changes.shown_flips(run.trend_vs_last, limits) if run.trend_vs_last else []
-    fallen = {flip.id for flip in flips if flip.after < flip.before}
+    cases = replace(limits, rows=limits.samples) if limits.deep else limits
+    shown = shown_flips(run.trend_vs_last, limits) if run.trend_vs_last else []
+    fallen = {flip.id for flip in shown if flip.after < flip.before}
     failures = problems.failures(run, cases, fallen)
     sections = [
         *_opening(run, lang, limits, earlier),
         _section("trend", trend),
         _section("risks", problems.risks(run, lang, limits)),
-        *([] if _has_broken(run) else _changes(run, limits)),
         _section("other_failures" if fallen else "failures", failures, folded=limits.deep),
         _section("opinions", dimensions.opinions(run, limits)),
         _section("figures", facts.figures(run, limits)),
@@ -47,7 +45,7 @@ def run_report(run: Run, lang: Lang, limits: Limits, earlier: Sequence[HistoryLi
         _section("sandbox", facts.sandbox(run), folded=True),
     ]
     title = Text("reports.run_title", name=run.agent["name"])
-    return Report(title, _muted(_about(run)), sections, _notice(run), recap(sections[0].blocks))
+    return _report(run, title, _about(run), sections)
 
 
 def comparison_report(run: Run, lang: Lang, limits: Limits) -> Report:
@@ -56,19 +54,20 @@ def comparison_report(run: Run, lang: Lang, limits: Limits) -> Report:
         limits, flips=max(limits.flips, _COMPARED_FLIPS), elsewhere=_other_format(limits)
     )
     title = Text("reports.comparison_title", run=run.run_id, baselines=baselines)
-    sections = [*_opening(run, lang, limits), *([] if _has_broken(run) else _changes(run, limits))]
-    return Report(
-        title,
-        _muted([run.agent["name"], *_about(run)]),
-        sections,
-        _notice(run),
-        recap(sections[0].blocks),
-    )
+    sections = _opening(run, lang, limits)
+    return _report(run, title, [run.agent["name"], *_about(run)], sections)
+
+
+def _report(run: Run, title: Text, about: Sequence[Words], sections: Sequence[Section]) -> Report:
+    notice = Text("reports.example") if run.agent.get("example") else ""
+    broken = run.trend_vs_last.broken if run.trend_vs_last else []
+    labels = {"broken": broken, "flaky": run.flaky_tasks}
+    return Report(title, _muted(about), sections, notice, recap(sections[0].blocks), labels)
 
 
 def trend_report(every: Sequence[Series], limits: Limits) -> Report:
     limits = replace(limits, elsewhere=_other_format(limits))
-    ordered = sorted(every, key=lambda s: (bool(s.declines), s.runs[-1].timestamp), reverse=True)
+    ordered = sorted(every, key=lambda s: (s.is_down, s.runs[-1].timestamp), reverse=True)
     sections = [
         Section(
             Text("reports.series", name=each.agent, suite=_suite(each.suite), lang=each.lang),
@@ -86,33 +85,27 @@ def _section(name: str, blocks: Iterable[Block], folded: bool = False) -> Sectio
     return Section(Text(f"reports.section_{name}"), list(blocks), folded)
 
 
-def _has_broken(run: Run) -> bool:
-    return bool(run.trend_vs_last and run.trend_vs_last.broken)
-
-
 def _opening(
     run: Run, lang: Lang, limits: Limits, earlier: Sequence[HistoryLine] = ()
 ) -> list[Section]:
+    """Returns the verdict, the flips and the dimensions. Broken cases put the flips first."""
     change = run.trend_vs_last
+    top = Section("", list(verdict(run, lang, earlier)))
     radar = dimensions.radar(run) if limits.deep else []
-    return [
-        Section("", list(verdict(run, lang, earlier))),
-        _section("agent_changes", causes.agent_changes(change, limits) if change else ()),
-        *(_changes(run, limits) if _has_broken(run) else []),
+    scores = [
         _section("dimensions", [*radar, *dimensions.dimensions(run, lang, limits)]),
         _section("unmeasured", dimensions.unmeasured(run, limits)),
     ]
-
-
-def _changes(run: Run, limits: Limits) -> list[Section]:
-    if not (change := run.trend_vs_last):
-        return []
-    flips = list(changes.flips(change, limits))
-    fold = _OPEN_BLOCKS if limits.deep else len(flips)
+    if not change:
+        return [top, *scores]
+    blocks = list(flips(change, limits))
+    fold = _OPEN_BLOCKS if limits.deep else len(blocks)
+    flipped = [_section("flips", blocks[:fold]), _section("more_flips", blocks[fold:], folded=True)]
     return [
-        _section("flips", flips[:fold]),
-        _section("more_flips", flips[fold:], folded=True),
-        _section("differences", changes.differences(run, change, limits)),
+        top,
+        _section("agent_changes", causes.agent_changes(change, limits)),
+        *([*flipped, *scores] if change.broken else [*scores, *flipped]),
+        _section("differences", differences(run, change, limits)),
     ]
 
 
@@ -132,10 +125,6 @@ def _suite(name: str) -> Text:
     return (
         Text("reports.builtin") if name == "builtin" else Text("reports.suite", name=clip(name, 60))
     )
-
-
-def _notice(run: Run) -> Words:
-    return Text("reports.example") if run.agent.get("example") else ""
 
 
 def _other_format(limits: Limits) -> Text:

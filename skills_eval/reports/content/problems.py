@@ -5,9 +5,10 @@ from collections.abc import Container, Iterator
 
 from skills_eval.common.text import Lang, Text, clip
 from skills_eval.model.run import Run, TaskResult
-from skills_eval.reports.blocks import Block, Item, Items, Span, Words
+from skills_eval.reports.blocks import Block, Item, Items, Span, TrialsLink, Words
 from skills_eval.reports.content.figures import STATUS_TONES
 from skills_eval.reports.content.limits import Limits
+from skills_eval.scoring.naming import some
 
 _TOLD_AT_TOP = frozenset({"overfitting", "broken", "regression", "dimension_regression"})
 _RANKS = {status: rank for rank, status in enumerate(STATUS_TONES)}
@@ -61,10 +62,29 @@ def failures(run: Run, limits: Limits, shown: Container[str]) -> Iterator[Block]
     items = []
     for result in sorted([*own, *generated], key=urgency):
         label = _label(result, alike[result.id, result.status], trials[result.id])
-        cause = clip(result.reason, limits.quote)
+        cause = _cause(result, limits)
         items.append(Item(Span(label, code=True), cause, STATUS_TONES[result.status]))
     yield Items(items)
-    yield from limits.more(len(cases), len(items))
+    if limits.deep and (rest := len(cases) - len(items)):
+        yield TrialsLink(Text("reports.more_trials", n=rest), {})
+    else:
+        yield from limits.more(len(cases), len(items))
+
+
+def _cause(result: TaskResult, limits: Limits) -> Words:
+    """Returns why a trial did not pass and, if it had a folder, what it called and changed."""
+    cause = clip(result.reason, limits.quote)
+    if all(facts.changed_files is None for facts in result.transcript_facts):
+        return cause
+    messages = result.transcripts[result.conversation]
+    calls = [clip(call.name) for message in messages for call in message.tool_calls]
+    files = [
+        Text("reports.change_of", path=clip(f.path), change=Text(f"reports.change_{f.change}"))
+        for f in result.changed_files
+    ]
+    none = Text("reports.none")
+    done = {"calls": some(calls) if calls else none, "files": some(files) if files else none}
+    return Text("reports.failed_in_folder", cause=cause, **done)
 
 
 def _label(result: TaskResult, alike: int, trials: int) -> Words:

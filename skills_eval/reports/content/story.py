@@ -1,12 +1,13 @@
 """A comparison in words: its verdict, the broken cases, what changed, and what to do."""
 
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 
 from skills_eval.common.text import Lang, Text, clip
 from skills_eval.model.comparison import Comparison, DimensionChange
 from skills_eval.model.dimension import title
 from skills_eval.model.run import HistoryLine, Run
-from skills_eval.reports.blocks import Block, Callout, Words
+from skills_eval.reports.blocks import Block, Callout, TrialsLink, Words
 from skills_eval.reports.content.causes import causes
 from skills_eval.reports.content.figures import VERDICT_TONES
 from skills_eval.scoring.naming import some
@@ -22,7 +23,7 @@ def overfitting(run: Run, lang: Lang, history: Sequence[HistoryLine]) -> list[Bl
     """Returns the warning of overfitting, and the reason if it left nothing to compare with."""
     flags = (flag for flag in run.risk_flags if flag.code == "overfitting")
     blocks: list[Block] = [
-        Callout(Text("reports.overfitting"), _sentences([words.message, words.next_step]), "bad")
+        Callout(Text("reports.overfitting"), sentences([words.message, words.next_step]), "bad")
         for words in (flag.translations.get(lang, flag) for flag in flags)
     ]
     if run.trend_vs_last or run.experiment:
@@ -47,25 +48,37 @@ def story(run: Run) -> Iterator[Block]:
     if not (change := run.trend_vs_last):
         return
     name = Text(f"reports.verdict_{change.verdict}")
-    yield Callout(name, grounds(change), VERDICT_TONES[change.verdict])
+    yield Callout(name, grounds(change, _is_weighted(run)), VERDICT_TONES[change.verdict])
     if broken := change.broken:
         yield Callout(
             Text("reports.broken_cases", n=len(broken)), some(broken, _NAMED_CASES), "bad"
         )
+    if len(broken) > _NAMED_CASES:
+        yield TrialsLink(Text("reports.see_broken"), {"status": "broken"})
     yield from causes(change)
     if has_regressed(run):
         gated = any(gate.name == "fail_on_regression" for gate in run.gates) and not run.experiment
         accept = [Text("reports.do_accept", run=run.run_id)] if gated and run.complete else []
-        yield Callout(Text("reports.what_to_do"), _sentences([_remedy(run, change), *accept]))
+        yield Callout(Text("reports.what_to_do"), sentences([_remedy(run, change), *accept]))
 
 
-def grounds(change: Comparison) -> Words:
+def _is_weighted(run: Run) -> bool:
+    """Tells whether the score is visibly not the plain mean that a change is measured on."""
+    scores = [result.score for result in run.task_results if result.score is not None]
+    if not scores or run.overall_score is None:
+        return False
+    return abs(run.overall_score - 100 * fmean(scores)) >= 1
+
+
+def grounds(change: Comparison, weighted: bool = False) -> Words:
     """Returns what the verdict rests on. For a regression, that is only what proves it."""
     if change.overall_delta is None or change.confidence_interval is None:
         return Text("reports.rests_on_broken") if change.broken else change.reason
     low, high = change.confidence_interval
     figures = {"delta": change.overall_delta, "n": change.shared_tasks, "p": change.p_value}
-    average = Text("reports.change", low=low, high=high, **figures)
+    average: Words = Text("reports.change", low=low, high=high, **figures)
+    if weighted and change.overall_delta:
+        average = sentences([average, Text("reports.unweighted")])
     if change.verdict == "regressed":
         found: list[Words] = [Text("reports.rests_on_broken")] if change.broken else []
         fallen = [_fall(*pair) for pair in change.dimension_changes.items() if _fell(pair[1])]
@@ -73,10 +86,10 @@ def grounds(change: Comparison) -> Words:
             found.append(average)
         if fallen:
             found.append(Text("reports.rests_on_dimensions", dimensions=some(fallen, 5)))
-        return _sentences(found)
+        return sentences(found)
     drop = change.detectable_drop
     power = Text("reports.undetectable" if drop is None else "reports.detectable", drop=drop)
-    return _sentences([average, power])
+    return sentences([average, power])
 
 
 def _fell(change: DimensionChange) -> bool:
@@ -101,6 +114,6 @@ def _remedy(run: Run, change: Comparison) -> Text:
     return Text("reports.do_look_outside" if change.changes_since else "reports.do_undo_latest")
 
 
-def _sentences(parts: Sequence[Words]) -> Words:
+def sentences(parts: Sequence[Words]) -> Words:
     first, *rest = parts
-    return Text("reports.sentences", first=first, rest=_sentences(rest)) if rest else first
+    return Text("reports.sentences", first=first, rest=sentences(rest)) if rest else first
