@@ -24,12 +24,12 @@ _BESIDE_REPLY = {"role", "model", "usage"}
 
 class ScriptAgent(Agent):
     def __init__(self, script: Path, sandbox: Sandbox) -> None:
-        self._script = script
+        self.script = script
         self._sandbox = sandbox
         self._grant = sandbox.settings.agent
 
     def connect(self) -> None:
-        if not self._sandbox.permits(self._script):
+        if not self._sandbox.permits(self.script):
             raise AgentUnavailable(render(Text("environments.unconfined"), "en"))
         try:
             self._sandbox.policy(self._grant)
@@ -39,7 +39,7 @@ class ScriptAgent(Agent):
     def respond(self, request: Request) -> Reply:
         messages = [{"role": m.role, "content": m.content} for m in request.messages]
         outcome = self._sandbox.run_script(
-            self._script,
+            self.script,
             stdin=orjson.dumps({"messages": messages}) + b"\n",
             timeout=request.timeout,
             grant=self._grant,
@@ -55,7 +55,7 @@ class ScriptAgent(Agent):
         return Reply([reply], latency_ms=outcome.seconds * 1000)
 
     def sources(self) -> Sequence[Path]:
-        return sources_of_script(self._script)
+        return sources_of_script(self.script)
 
     def describe(self) -> dict[str, object]:
         return {"sandbox": [render(line, "en") for line in self._sandbox.enforced()]}

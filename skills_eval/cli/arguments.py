@@ -92,6 +92,7 @@ _GROUPS: dict[str, dict[str, dict[str, Any]]] = {
     },
     "limits": {
         "--concurrency": _option("N", "calls in flight; default: 8", type=int),
+        "--cluster": _option("ADDRESS", "run the trials on this Dask scheduler's workers"),
         "--timeout": _option("SECONDS", "for one reply or command; default: 600", type=float),
         "--budget": _option("CALLS", "stop after so many calls, retries included", type=int),
         "--max-cost": _option("USD", "stop once this much is spent", type=float),

@@ -87,6 +87,11 @@ def redact(text: str) -> str:
     return text
 
 
+def holds_secret(content: bytes) -> bool:
+    """Tells whether a known secret is in the content."""
+    return any(secret.encode(errors="replace") in content for secret in _known)
+
+
 @cache
 def _text_fields(kind: type[msgspec.Struct]) -> list[str]:
     return [

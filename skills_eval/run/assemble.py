@@ -92,7 +92,7 @@ def add_confinement(run: Run, setup: Setup, worker: Worker) -> None:
             setup.findings.append(Finding("partial_score", message, Text("run.partial_next")))
         else:
             enforced += workspace.factory.sandbox.enforced()
-    run.sandbox = [render(line, run.lang) for line in enforced]
+    run.sandbox = [render(line, run.lang) for line in enforced] + [*worker.enforced_elsewhere]
 
 
 def score(

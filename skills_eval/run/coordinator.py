@@ -43,6 +43,9 @@ class Coordinator:
         self._earlier: dict[TrialKey, TaskResult] = {}
         self._granted: dict[Ticket, int] = {}  # calls that trials in other processes may make
 
+    def run_on(self, executor: Executor) -> None:
+        self._executor = executor
+
     def resume(self, results: Sequence[TaskResult]) -> int:
         """Takes these results in place of their trials, but for errors. Returns how many."""
         self._earlier = {(r.id, r.trial, r.purpose): r for r in results if r.score is not None}
@@ -110,13 +113,14 @@ class Coordinator:
             return cast(TaskResult, future.result())
         receipt: Receipt = future.result()
         allowance = self.worker.allowance
-        self._granted.pop(ticket, None)
+        granted = self._granted.pop(ticket, None)
         allowance.calls += receipt.calls
         allowance.charge(receipt.cost_usd)
         if isinstance(receipt.outcome, BudgetSpent):
             allowance.check()
-            self._scheduler.try_alone(ticket)  # it ran out of its share, not of the budget
-            return None
+            if granted is not None and receipt.calls >= granted:
+                self._scheduler.try_alone(ticket)  # it ran out of its share, not of the budget
+                return None
         if isinstance(receipt.outcome, EvalError):
             raise receipt.outcome
         return receipt.outcome

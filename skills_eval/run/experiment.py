@@ -149,6 +149,8 @@ def run_experiment(
             "Variants are compared with the first of them. Leave out --baseline, --compare-last "
             "and --explain."
         )
+    if options.cluster is not None:
+        raise InputError("Variants run on this machine only. Leave out --cluster.")
     if options.fail_on_regression and len(variants) < 2:
         raise InputError("--fail-on-regression holds a variant to the first. Name two or more.")
     start, whole = Start.now(options.seed), Allowance(settings.budget, settings.max_cost)

@@ -40,7 +40,9 @@ def _command(options: Options) -> str:
 def _offer(options: Options, run: Run, change: Comparison, cases: list[str]) -> ExplainOffer:
     # By the next run, this one will be the last, so the baseline has to be named.
     named = options.baselines or (() if options.fail_on_regression else change.baseline_run_ids)
-    again = replace(options, explain=True, resume=False, compare_last=False, baselines=named)
+    again = replace(
+        options, explain=True, resume=False, compare_last=False, baselines=named, cluster=None
+    )
     trials = [r for r in (*run.task_results, *run.extra_trials) if r.kind != "command"]
     offer = ExplainOffer(_command(again), len(trials), TRIALS_A_CULPRIT)
     costs = [

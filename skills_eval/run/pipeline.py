@@ -74,6 +74,10 @@ class Evaluation:
             trials = list_trials(setup, agent, self._start.seed)
             if agent:
                 check_folders(self._worker, setup.variant, agent, trials)
+            if setup.options.cluster is not None:
+                from skills_eval.run.cluster.join import join_cluster
+
+                agent, judge = join_cluster(setup, self._coordinator, agent, judge, trials)
             self._connect(agent, judge)
             self._history = AgentHistory(setup, agent)  # now that its keys are known
             began = self._open_journal(agent, trials, standard)

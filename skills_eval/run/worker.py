@@ -49,6 +49,7 @@ class Worker:
         self.allowance = allowance
         self.judge: Agent | None = None
         self.sandbox: Sandbox | None = None
+        self.enforced_elsewhere: dict[str, None] = {}  # by a cluster's sandboxes, in order
         self._lang = job.settings.lang
         self._agents: dict[str, Agent | None] = {}
         self._workspaces: dict[str, VariantWorkspace] = {}

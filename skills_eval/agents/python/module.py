@@ -36,6 +36,7 @@ class ModuleAgent(Agent):
     ) -> None:
         self._module, self._name = module, name
         self._import_path = [*map(str, folders), *sys.path]
+        self._current_folder = Path.cwd()
         self._settings = settings
         self._timeout = timeout
         self._shared: AgentProcess | None = None
@@ -84,7 +85,7 @@ class ModuleAgent(Agent):
     def _start(self) -> AgentProcess:
         self._raise_if_closed()
         setup = self._module, self._name, self._settings, self._timeout
-        process = AgentProcess(self._import_path, setup)
+        process = AgentProcess(self._import_path, setup, self._current_folder)
         self._calls[process] = 0
         return process
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from multiprocessing.connection import Pipe
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
@@ -37,12 +38,13 @@ def _interpreter() -> list[str]:
 
 
 class AgentProcess:
-    def __init__(self, import_path: Sequence[str], setup: object) -> None:
+    def __init__(self, import_path: Sequence[str], setup: object, cwd: Path) -> None:
         self._connection, theirs = Pipe()
         mark = f"SMARTNESS_EVAL_PROCESS_{os.urandom(8).hex()}"
         with theirs:
             self._process = subprocess.Popen(
                 [*_interpreter(), "-c", _START, str(theirs.fileno()), *import_path],
+                cwd=cwd,
                 stdin=subprocess.DEVNULL,
                 stdout=2,  # our standard output is for the result
                 env={**os.environ, mark: "1"},

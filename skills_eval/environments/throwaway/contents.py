@@ -42,13 +42,9 @@ def workspace_contents(
 ) -> Contents:
     """Lists what is copied of a workspace. Raises InputError if that is too much."""
     barred = set(map(real, hidden))
-    key_files: set[Path] = set()
     never = glob_matcher([*_NEVER_COPIED, *settings.leave_out])
 
     def left_out(place: str, source: Path) -> bool:
-        if is_key_file(source) or is_key_file(place):
-            key_files.add(real(source))  # where a link named like one leads
-            return True
         if source in barred or never(place):
             return True
         if source.name == "evals":
@@ -61,7 +57,25 @@ def workspace_contents(
     )
     if not workspace.is_dir():
         raise InputError(f"The workspace {workspace} is not a folder. Correct `agent.workspace`.")
-    contents = list_folder(real(workspace), settings, left_out, list(map(real, linked)))
+    return without_key_files(workspace, settings, left_out, linked)
+
+
+def without_key_files(
+    folder: Path,
+    settings: SandboxSettings,
+    left_out: Callable[[str, Path], bool],
+    linked: Iterable[Path],
+) -> Contents:
+    """Lists a folder as `list_folder` does, and leaves out its key files too."""
+    key_files: set[Path] = set()
+
+    def unwanted(place: str, source: Path) -> bool:
+        if is_key_file(source) or is_key_file(place):
+            key_files.add(real(source))  # where a link named like one leads
+            return True
+        return left_out(place, source)
+
+    contents = list_folder(real(folder), settings, unwanted, list(map(real, linked)))
     return {
         place: entry
         for place, entry in contents.items()

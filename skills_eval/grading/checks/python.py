@@ -17,7 +17,7 @@ from skills_eval.model.transcript import Transcript
 from skills_eval.model.verdict import PASSED, Verdict, failed
 
 SETTING = "check_modules"  # the key of the settings whose value `allow_modules` is given
-_GIVEN = "<given>"  # no module can have this name
+GIVEN = "<given>"  # no module can have this name
 
 
 @dataclass
@@ -64,11 +64,11 @@ def allow_modules(workspace: Path, named: Sequence[str]) -> None:
 def name_function(function: Callable[..., object]) -> str:
     """Returns a name by which a `python` check in this process finds a function given in code."""
     name = getattr(function, "__name__", type(function).__name__)
-    module = _allowed.loaded.setdefault(_GIVEN, ModuleType(_GIVEN))
+    module = _allowed.loaded.setdefault(GIVEN, ModuleType(GIVEN))
     names = (f"{name}{f'-{n}' * (n > 1)}" for n in count(1))
     name = next(each for each in names if getattr(module, each, function) == function)
     setattr(module, name, function)
-    return f"{_GIVEN}:{name}"
+    return f"{GIVEN}:{name}"
 
 
 def _import_file(path: Path) -> ModuleType:

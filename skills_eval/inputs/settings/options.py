@@ -46,3 +46,4 @@ class Options:
     budget: int | None = None
     max_cost: float | None = None
     resume: bool = False
+    cluster: str | None = None  # the address of a Dask scheduler
