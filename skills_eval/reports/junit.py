@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from skills_eval.common.text import Lang, Text, printable
-from skills_eval.model.run import Run, TaskResult
-from skills_eval.reports.blocks import abridged, one_line, shown
+from skills_eval.model.run import Gate, Run, TaskResult
+from skills_eval.reports.blocks import Callout, abridged, one_line, shown
+from skills_eval.reports.content.story import story
 
 _NAME = "smartness-eval"
 _MAX_MESSAGE, _MAX_QUOTE = 1_000, 10_000
@@ -24,7 +25,7 @@ def to_junit(run: Run, lang: Lang) -> str:
     gates = f"{_NAME}.gates"
     outcome = "passed" if run.complete else "error"
     suites[gates].append(_case("complete", outcome, run.incomplete_reason, lang))
-    suites[gates] += [_case(gate.name, gate.outcome, gate.message, lang) for gate in run.gates]
+    suites[gates] += [_gate(gate, run, lang) for gate in run.gates]
     for result in run.task_results:
         suites[f"{_NAME}.{one_line(result.dimension, lang)}"].append(_trial(result, lang))
     everything = [case for cases in suites.values() for case in cases]
@@ -48,6 +49,15 @@ def _case(name: str, status: str, reason: Text | str, lang: Lang, seconds: float
     if status != "passed":
         message = abridged(one_line(reason, lang), _MAX_MESSAGE)
         SubElement(case, _TAGS[status], type=status, message=message)
+    return case
+
+
+def _gate(gate: Gate, run: Run, lang: Lang) -> Element:
+    """Returns a gate's case. A failed regression gate holds the story that leads other reports."""
+    case = _case(gate.name, gate.outcome, gate.message, lang)
+    if (gate.name, gate.outcome) == ("fail_on_regression", "failed"):
+        told = (block for block in story(run) if isinstance(block, Callout))
+        case[0].text = "\n\n".join(f"[{shown(b.title, lang)}]\n{shown(b.text, lang)}" for b in told)
     return case
 
 

@@ -14,8 +14,8 @@ Track = list[tuple[int, float]]  # scores, each with its run's place
 
 _LEVEL_RUNS = 8  # the runs before a drop that give the level and its noise
 _LEAST_RUNS_FOR_NOISE = 5
-_STANDARD_ERRORS, _DEVIATIONS = 3, 5
-_STEP_MISFIT = 1 / 3  # a step must leave no more than this share of a line's squared error
+_STANDARD_ERRORS, _DEVIATIONS = 3, 6
+_STEP_MISFIT = 1 / 4  # a step must leave no more than this share of a line's squared error
 _LEAST_DIMENSION_DROP = 5.0
 
 

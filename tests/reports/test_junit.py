@@ -40,6 +40,13 @@ def test_each_status_is_told_apart(regressed):
     assert failure.text.endswith("1 + 7?\n\n[Reply]\nwrong-1")
 
 
+def test_a_failed_regression_gate_tells_the_story(regressed):
+    text = parsed(regressed).find(".//testcase[@name='fail_on_regression']/failure").text
+    assert text.startswith("[Regressed]")
+    assert "[Broken cases: 8]\nc0, c1" in text
+    assert f"accept {regressed.run_id}" in text
+
+
 def test_only_attributes_that_jenkins_allows_are_written(regressed):
     counts = {"name", "time", "tests", "failures", "errors"}
     allowed = {

@@ -52,8 +52,9 @@ def test_a_missing_call_leaves_a_gap_and_the_rest_stay_paired():
     assert tools == [["check", None], ["pay", "pay"], ["", ""]]
 
 
-def test_reasoning_call_ids_and_the_order_of_keys_are_no_difference():
+def test_system_prompts_reasoning_call_ids_and_the_order_of_keys_are_no_difference():
     before = [Message("assistant", "", [ToolCall("t", {"a": 1, "b": 2}, "x")], reasoning="Hm.")]
+    before.insert(0, Message("system", "Be brief."))
     pair = drawn(before, [Message("assistant", "", [ToolCall("t", {"b": 2, "a": 1}, "y")])])
     assert (pair.steps, pair.footnote.key) == ([], "reports.same_transcripts")
 

@@ -22,6 +22,9 @@ from skills_eval.reports.blocks import (
 from skills_eval.reports.content.limits import Limits
 from skills_eval.reports.content.turns import turns
 
+# An edited system prompt is listed among the changes, and would hide what it led to.
+_NOT_COMPARED = ("system", "reasoning")
+
 
 def flips(change: Comparison, limits: Limits) -> Iterator[Block]:
     if not change.flipped:
@@ -52,7 +55,7 @@ def _transcripts(flip: Flip, limits: Limits) -> Transcripts:
     after = _side(flip.transcript_after, flip.prompt, flip.reply_after)
     steps = list(_aligned(before, after))
     first = next((n for n, step in enumerate(steps) if step.differs), len(steps))
-    shared = [turn for turn in before[:first] if turn.role != "system"]
+    shared = before[:first]
     # The question, and what came just before the two sides part.
     opening = shared[:1] + shared[1:][-(limits.turns // 2) :]
     parted = steps[first : first + limits.turns]
@@ -75,9 +78,9 @@ def _footnote(differ: bool, left_out: int, limits: Limits) -> Text | str:
 
 
 def _side(messages: Sequence[Message], prompt: str, reply: str) -> list[Turn]:
-    """Returns one side's turns. Reasoning and the order of keys are not differences."""
+    """Returns one side's turns. The order of a call's arguments is no difference."""
     messages = messages or [Message("user", prompt), Message("assistant", reply)]
-    return [turn for turn in turns(messages, sort_keys=True) if turn.role != "reasoning"]
+    return [turn for turn in turns(messages, sort_keys=True) if turn.role not in _NOT_COMPARED]
 
 
 def _aligned(before: Sequence[Turn], after: Sequence[Turn]) -> Iterator[Step]:

@@ -36,7 +36,7 @@ _TOLD_FALLS = 3
 
 
 def _drawable(runs: Sequence[HistoryLine]) -> list[HistoryLine]:
-    """Leaves out outages, and runs without the agent among runs with it: they are no change."""
+    """Returns the runs to draw. An outage, or a run without the agent, would look like a fall."""
     complete = [run for run in runs if run.complete]
     return [run for run in complete if run.tasks] or complete
 

@@ -29,7 +29,7 @@ def turns(messages: Sequence[Message], sort_keys: bool = False) -> Iterator[Turn
 def _calls_with_results(
     calls: Sequence[ToolCall], results: list[Message], sort_keys: bool
 ) -> Iterator[Turn]:
-    """Pairs by id. A result that names none of the calls is taken in order."""
+    """Yields each call and its result, matched by id or, where there is none, by order."""
     ids = {call.id for call in calls}
     for number, call in enumerate(calls, 1):
         place = f"{number}/{len(calls)}" if len(calls) > 1 else ""

@@ -42,7 +42,7 @@ def variants_report(experiment: Experiment, on_page: bool = False) -> Report:
         tested = sentences([tested, Text("reports.unweighted")])
     body: list[Block] = [_table(rows, on_page), note(tested), *_remarks(rows)]
     conclusion = Paragraph([Span(_conclusion(rows), strong=True)])
-    parts = [[conclusion, *body]] if on_page else [body, [conclusion]]
+    parts: list[list[Block]] = [[conclusion, *body]] if on_page else [body, [conclusion]]
     sections = [Section("", part) for part in parts]
     return Report(Text("reports.variants_title", n=len(rows)), subtitle, sections)
 
@@ -56,7 +56,7 @@ def _is_weighted(row: VariantSummary, first: VariantSummary) -> bool:
 
 
 def _table(rows: Sequence[VariantSummary], with_bars: bool) -> Table:
-    """Leaves out a column in which no variant has a value."""
+    """Returns the table, without the columns in which no variant has a value."""
     columns = [
         Column(Text("reports.variant")),
         Column(Text("reports.variant_score"), numeric=True),
