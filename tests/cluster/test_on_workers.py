@@ -1,5 +1,6 @@
 """Runs on a real Dask scheduler and workers, which cannot see the run's folder."""
 
+import pickle
 import shutil
 import signal
 import subprocess
@@ -62,7 +63,11 @@ class Cluster:
 
     def settle(self):
         alive = sum(worker.poll() is None for worker in self.workers)
-        until(lambda: len(self.client.nthreads()) == alive)
+        until(lambda: self._statuses() == ["running"] * alive)  # a new one is listed before that
+
+    def _statuses(self):
+        workers = self.client.scheduler_info()["workers"]
+        return [worker["status"] for worker in workers.values()]
 
     def files(self, name):
         return list(self.started.folder.glob(f"*/tmp/smartness-eval-folders-*/files/**/{name}"))
@@ -175,6 +180,45 @@ def test_an_agents_code_goes_with_its_data(project, cluster, spec):
     project.write("my_agent.py", source + "if __name__ == '__main__': print(respond(''))")
     done = project.run("--workspace", ".", *project.sums(2), "--agent", spec, *cluster.option)
     assert [result["status"] for result in done.results.values()] == ["passed", "failed"]
+
+
+def test_files_do_not_go_with_each_trial(project, chat_server, cluster, monkeypatch):
+    sizes, submit, text = [], distributed.Client.submit, "word " * 4000
+
+    def measuring(client, *arguments, **options):
+        sizes.append(len(pickle.dumps(arguments)))
+        return submit(client, *arguments, **options)
+
+    monkeypatch.setattr(distributed.Client, "submit", measuring)
+    project.write("smartness-eval.yaml", {"agent": {"system": text}})
+    files = {"a": text, "b": {"from": project.write("b", text).name}}
+    case = {"input": "$ cmp a b && echo same", "files": files}
+    case["checks"] = [{"type": "contains", "value": "same"}]
+    options = ["--workspace", ".", "--suite", project.write("s.json", [case]), "--repeats", 3]
+    done = project.run(*options, *chat_server(answer).options, *cluster.option)
+    assert done.json["overall_score"] == 100
+    assert len(sizes) == 3 and max(sizes) < 2000
+
+
+def test_a_worker_that_cannot_confine_is_refused(project, chat_server, cluster):
+    server, case = chat_server(), {"input": "1", "real_tools": True, "expected": 1}
+    module = "import skills_eval.environments.programs.self_test as m; "
+    cluster.client.run(exec, module + "m.kept, m.self_test = m.self_test, lambda _: ['no kernel']")
+    try:
+        suite = project.write("s.json", [case])
+        done = project.run("--suite", suite, *server.options, *cluster.option)
+    finally:
+        cluster.client.run(exec, module + "m.self_test = m.kept")
+    assert (done.code, server.calls) == (2, [])
+    assert "is refused" in done.err and "no kernel" in done.err
+
+
+def test_a_worker_without_a_variable_that_the_agent_reads(project, cluster, monkeypatch):
+    monkeypatch.setenv("MY_REGION", "north")
+    project.write("my_agent.py", "import os\ndef respond(prompt): return os.environ['MY_REGION']")
+    agent = ["--agent", "python:my_agent:respond"]
+    done = project.run("--workspace", ".", *project.sums(1), *agent, *cluster.option)
+    assert done.code == 2 and "MY_REGION, which is set only here" in done.err
 
 
 def test_a_worker_without_the_key_is_refused_before_any_call(

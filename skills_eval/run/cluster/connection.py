@@ -1,5 +1,6 @@
 """Connects to a Dask cluster, reserves it, and has each worker set the run up."""
 
+import logging
 import pickle
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -15,6 +16,7 @@ from skills_eval.run.cluster.ledger import LEDGER
 from skills_eval.run.cluster.likeness import software
 from skills_eval.run.cluster.shipment import Shipment
 
+_DASK_LOGS = ("distributed", "tornado.application")  # with tracebacks of failures that we report
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60  # that a run waits while the cluster has no worker
 
@@ -80,6 +82,9 @@ def _reserve(client: Client, cleanup: ExitStack) -> None:
 def connected(address: str, shipment: Shipment) -> Iterator[Client]:
     """Yields a client whose workers are ready. Leaving stops their trials and removes the files."""
     run_id, cleanup = shipment.job.id, ExitStack()
+    for log in map(logging.getLogger, _DASK_LOGS):
+        cleanup.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL)
     try:
         with reporting_failures(address):
             security = _security(address)

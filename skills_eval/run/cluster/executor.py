@@ -5,13 +5,14 @@ import threading
 import time
 import uuid
 from collections.abc import Callable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from typing import Any, cast
 
 from distributed import Client
 from msgspec import json, structs
 
+from skills_eval.inputs.settings.agent import AgentSettings
 from skills_eval.model.errors import RunStopped
 from skills_eval.model.run import TaskResult
 from skills_eval.model.task import CommandTask
@@ -19,11 +20,12 @@ from skills_eval.run.cluster import connection, plugin
 from skills_eval.run.cluster.shipment import SentTask, Shipment
 from skills_eval.run.cluster.site import Facts
 from skills_eval.run.remote import Receipt
-from skills_eval.run.trial import Trial, question
+from skills_eval.run.trial import Trial, Variant, question
 from skills_eval.run.worker import Worker
 
 _MOST_IN_FLIGHT = 512  # the coordinator keeps the real limit
 _POLL_SECONDS = 1
+_SHIPPED_VARIANT = Variant("", AgentSettings())  # a worker puts the one that it has in its place
 
 
 def _merge(known: dict[str, Any], told: dict[str, Any]) -> None:
@@ -65,6 +67,7 @@ class ClusterExecutor(Executor):
             return Receipt(self._local.run(trial), 0, 0.0)
         if is_shipped := self._tasks.get(trial.task.id) == trial.task:
             trial = structs.replace(trial, task=question(trial.task.id, ""))
+        trial = structs.replace(trial, variant=_SHIPPED_VARIANT)
         with connection.reporting_failures(self._address):
             answer = self._await(pickle.dumps((trial, is_shipped, calls)))
         if isinstance(answer, str):
@@ -80,13 +83,13 @@ class ClusterExecutor(Executor):
 
     def _await(self, order: bytes) -> bytes | str:
         """Returns a worker's answer. Raises RunStopped if the cluster stays without workers."""
-        attempt, run_id = f"trial-{uuid.uuid4().hex}", self._shipment.job.id
-        future = self._client.submit(plugin.run_trial, run_id, attempt, order, key=attempt)
+        # Not Dask's own future, whose time-out can cancel the fetching of other results.
+        dask: Executor = self._client.get_executor(pure=False)
+        future = dask.submit(plugin.run_trial, self._shipment.job.id, uuid.uuid4().hex, order)
         staffed = time.monotonic()
         while time.monotonic() - staffed < connection.WORKER_SECONDS:
-            with suppress(TimeoutError):
-                answer: bytes | str = future.result(_POLL_SECONDS)
-                return answer
+            if wait([future], _POLL_SECONDS).done:
+                return future.result()
             if self._client.nthreads():
                 staffed = time.monotonic()
         raise RunStopped(f"The cluster at {self._address} has no worker left. Start one.")

@@ -1,6 +1,7 @@
 """Describes a machine's software and agent, so that a worker that differs can be refused."""
 
 import ast
+import os
 import platform
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -46,11 +47,21 @@ def is_installed(module: str) -> bool:
     return False
 
 
+def _nodes(file: Path) -> Iterator[ast.AST]:
+    with suppress(SyntaxError, ValueError):
+        yield from ast.walk(ast.parse(file.read_bytes()))
+
+
 def imported_modules(file: Path) -> Iterator[str]:
     """Yields the top-level modules that a Python file imports."""
-    with suppress(SyntaxError, ValueError):
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Import):
-                yield from (alias.name.partition(".")[0] for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                yield node.module.partition(".")[0]
+    for node in _nodes(file):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module.partition(".")[0]
+
+
+def named_variables(file: Path) -> set[str]:
+    """Returns the variables of this environment whose names a Python file has as strings."""
+    values = (node.value for node in _nodes(file) if isinstance(node, ast.Constant))
+    return {value for value in values if isinstance(value, str) and value.isupper()} & {*os.environ}

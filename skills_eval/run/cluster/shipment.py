@@ -20,7 +20,7 @@ from skills_eval.model.errors import InputError
 from skills_eval.model.task import AgentTask, CaseTask, GeneratedTask
 from skills_eval.run.cluster import refusals
 from skills_eval.run.cluster.files import Collection, File
-from skills_eval.run.cluster.likeness import agent_traits, imported_modules
+from skills_eval.run.cluster.likeness import agent_traits, imported_modules, named_variables
 from skills_eval.run.trial import Job, Variant
 from skills_eval.run.variant_workspace import VariantWorkspace
 
@@ -37,7 +37,7 @@ class Shipment:
     current_folder: str
     traits: dict[str, str]  # of the agent, which must be the same on a worker
     modules: list[str]  # installed here, and imported by the agent or a grader
-    variables: list[str]  # the names of those that are set here, and that the sandbox passes on
+    variables: list[str]  # the names of those that are set here, and that the agent may read
 
 
 def _with_real_paths(task: SentTask) -> SentTask:
@@ -121,6 +121,9 @@ def pack(
     graders = {Path(path) for case in cases for path in case.graders if path.endswith(".py")}
     imported = {name for file in (*code, *graders) for name in imported_modules(file)}
     grants = refusals.grants_used(job.settings.sandbox, agent, tasks).values()
+    variables = {name for grant in grants for name in grant.env if name in os.environ}
+    if not isinstance(agent, ScriptAgent):  # which sees only those that it is granted
+        variables.update(*map(named_variables, agent.sources()))
     current = real(Path.cwd())
     return Shipment(
         job,
@@ -129,5 +132,5 @@ def pack(
         str(current) if current.is_relative_to(job.workspace) else job.workspace,
         agent_traits(agent, judge, workspace.system_prompt(None)),
         sorted(imported and imported & packages_distributions().keys()),
-        sorted({name for grant in grants for name in grant.env if name in os.environ}),
+        sorted(variables),
     )

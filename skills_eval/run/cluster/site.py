@@ -107,7 +107,9 @@ class Site:
                 raise InputError(f"The agent or a grader imports `{module}`. Install it there.")
         for name in shipment.variables:
             if name not in os.environ:
-                raise InputError(f"The sandbox passes on {name}, which is not set. Set it there.")
+                raise InputError(
+                    f"The agent may read {name}, which is set only here. Set it there."
+                )
         for task in self._tasks.values():
             if any(check_modules(task)):
                 build_dialogues(task, self._worker.registry)  # imports its checks
