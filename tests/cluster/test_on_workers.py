@@ -246,14 +246,14 @@ def test_a_worker_that_would_call_another_endpoint_is_refused(
 
 def test_the_cost_limit_stops_trials_between_their_calls(project, chat_server, cluster):
     server = chat_server()
-    project.write("smartness-eval.yaml", {"agent": {"prices": {"input": 10_000, "output": 0}}})
+    project.write("smartness-eval.yaml", {"agent": {"prices": {"input": 12_500, "output": 0}}})
     cases = [
         {"id": f"c{n}", "input": "1", "follow_ups": ["2"] * 9, "expected": 2} for n in range(8)
     ]
     options = ["--workspace", ".", "--suite", project.write("s.json", cases), *server.options]
-    done = project.run(*options, "--max-cost", 1, *cluster.option)  # ten calls
+    done = project.run(*options, "--max-cost", 1, *cluster.option)  # eight calls
     assert done.code == 3 and "$1 is spent" in done.json["incomplete_reason"]
-    assert 10 <= len(server.calls) == done.json["calls"] <= 13  # three more can be in flight
+    assert 8 <= len(server.calls) == done.json["calls"] <= 11  # three more can be in flight
 
 
 def test_ctrl_c_stops_the_workers_and_the_run_resumes(project, chat_server, cluster):
