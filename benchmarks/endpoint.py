@@ -1,6 +1,7 @@
 """An OpenAI-compatible endpoint on loopback that adds two numbers, for timing and fault tests.
 
-Run as a script, it prints its base URL and serves until its standard input closes.
+Asked to sort a file, it calls the shell tool once. Run as a script, it prints its base URL and
+serves until its standard input closes.
 """
 
 import asyncio
@@ -10,6 +11,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import orjson
 
@@ -23,15 +25,45 @@ def sum_cases(count: int) -> list[dict[str, str]]:
     ]
 
 
+def sort_cases(count: int) -> list[dict[str, Any]]:
+    """Returns folder cases with one input file and one file to check."""
+    return [
+        {
+            "id": f"sort-{n}",
+            "input": "Sort in.txt into out.txt.",
+            "files": {"in.txt": f"b{n}\na{n}\n"},
+            "checks": [
+                {
+                    "type": "file",
+                    "path": "out.txt",
+                    "checks": [{"type": "equals", "value": f"a{n}\nb{n}"}],
+                }
+            ],
+        }
+        for n in range(count)
+    ]
+
+
+def _message(request: bytes) -> dict[str, Any]:
+    if terms := re.search(rb"(\d+) \+ (\d+)\?", request):
+        return {"role": "assistant", "content": str(sum(map(int, terms.groups())))}
+    shell = re.search(rb'"name": ?"(shell|bash)"', request)
+    if not shell or b"Sort in.txt" not in request or b"tool_call_id" in request:
+        return {"role": "assistant", "content": "?"}
+    function = {"name": shell[1].decode(), "arguments": '{"command": "sort in.txt > out.txt"}'}
+    call = {"id": "sort", "type": "function", "function": function}
+    return {"role": "assistant", "content": None, "tool_calls": [call]}
+
+
 def _response(request: bytes) -> bytes:
-    terms = re.search(rb"(\d+) \+ (\d+)\?", request)
-    message = {"role": "assistant", "content": str(sum(map(int, terms.groups()))) if terms else "?"}
+    message = _message(request)
+    reason = "tool_calls" if "tool_calls" in message else "stop"
     completion = {
         "id": "sum",
         "object": "chat.completion",
         "created": 0,
         "model": "sum",
-        "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
+        "choices": [{"index": 0, "message": message, "finish_reason": reason}],
         "usage": {"prompt_tokens": 8, "completion_tokens": 1, "total_tokens": 9},
     }
     body = orjson.dumps(completion)

@@ -20,7 +20,7 @@ from tempfile import TemporaryDirectory
 from benchmarks import command_speed, endpoint, telemetry_speed
 from benchmarks.measure import Cost, machine, print_table, take_turns
 from benchmarks.peers.contest import IN_FLIGHT, PEERS, Contest
-from benchmarks.peers.install import PROMPTFOO, Package
+from benchmarks.peers.install import INSPECT_AI, PROMPTFOO, PYDANTIC_EVALS, Package
 from skills_eval import __version__
 
 _LOOPBACK_ALONE = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
@@ -71,18 +71,24 @@ def _stub(script: Path, delay: float) -> Iterator[str]:
             server.terminate()
 
 
-def _cases(bench: Bench, count: int, factor: int, leaner: bool) -> Iterator[Row]:
-    with bench.contest(IN_FLIGHT) as warm_up:
+def _cases(
+    bench: Bench, count: int, factor: int, only: Package | None = None, in_folders: bool = False
+) -> Iterator[Row]:
+    if only:
+        bench = replace(bench, peers={only: bench.peers[only]})
+    with bench.contest(IN_FLIGHT) as contest:
+        warm_up = replace(contest, in_folders=in_folders)
         take_turns(bench.sides(warm_up), 1)
         # In the same folder, because tools set up their homes on a first run.
         costs = take_turns(bench.sides(replace(warm_up, count=count)), bench.repeats)
     ours = costs.pop("ours")
     peers = sorted(costs.items(), key=lambda peer: peer[1].seconds)
     speed = peers[0][1].seconds / ours.seconds
-    lean = not leaner or all(ours.peak_mb < cost.peak_mb for cost in costs.values())
+    lean = not in_folders or ours.peak_mb <= peers[0][1].peak_mb / 2
     others = "; ".join(f"{name}: {cost}" for name, cost in peers)
-    target = f"{factor}x the fastest" + (", in less memory than any" if leaner else "")
-    yield Row(f"{count:,} cases", others, str(ours), speed, target, speed >= factor and lean)
+    target = f"{factor}x" + (", confined, in half the memory" if in_folders else " the fastest")
+    work = f"{count:,} {'folder trials' if in_folders else 'cases'}"
+    yield Row(work, others, str(ours), speed, target, speed >= factor and lean)
 
 
 def _commands(bench: Bench) -> Iterator[Row]:
@@ -125,8 +131,11 @@ def _slow_agent(bench: Bench) -> Iterator[Row]:
 
 
 _WITH_PEERS: dict[str, Callable[[Bench], Iterator[Row]]] = {
-    "30": partial(_cases, count=30, factor=3, leaner=False),
-    "2000": partial(_cases, count=2000, factor=2, leaner=True),
+    "30": partial(_cases, count=30, factor=4),
+    "2000": partial(_cases, count=2000, factor=2),
+    "20000": partial(_cases, count=20_000, factor=2, only=PYDANTIC_EVALS),
+    "20-folders": partial(_cases, count=20, factor=5, only=INSPECT_AI, in_folders=True),
+    "200-folders": partial(_cases, count=200, factor=3, only=INSPECT_AI, in_folders=True),
 }
 ROWS = _WITH_PEERS | {
     "commands": _commands,
@@ -149,6 +158,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument(
         "--stub", type=Path, help="another endpoint: a script that takes --delay and prints its URL"
     )
+    parser.add_argument("--no-node", action="store_true", help="leave promptfoo out")
     parser.add_argument("--repeats", type=int, default=3, help="timed runs of each tool")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -163,7 +173,9 @@ def main() -> None:
     options = _options()
     wanted = list(PEERS) if _WITH_PEERS.keys() & options.rows else []
     will_isolate = not options.isolated and _can_isolate()
-    if wanted and not (options.isolated or will_isolate):
+    if wanted and options.no_node:
+        wanted.remove(PROMPTFOO)
+    elif wanted and not (options.isolated or will_isolate):
         wanted.remove(PROMPTFOO)
         print("promptfoo is left out: it connects to its makers, and `unshare -rn` fails here.\n")
     peers = {peer: peer.installed(options.peers_dir.resolve()) for peer in wanted}
@@ -173,7 +185,7 @@ def main() -> None:
 
     bench = Bench(peers, options.stub, options.repeats)
     print(f"smartness-eval {__version__}; {machine()}.")
-    print(f"Whole processes, medians of {bench.repeats}, {IN_FLIGHT} calls in flight.\n")
+    print(f"Whole processes, medians of {bench.repeats}, {IN_FLIGHT} calls or 8 folders at once.\n")
     rows = (row.cells() for name in options.rows for row in ROWS[name](bench))
     print_table(["Work", "Others", "Ours", "Speed", "Target", "Met"], rows)
 

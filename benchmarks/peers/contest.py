@@ -1,4 +1,4 @@
-"""The same exact-match cases for each tool, with its cache, telemetry and display off."""
+"""The same cases for each tool, with its cache, telemetry and display off."""
 
 import json
 import os
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from benchmarks.endpoint import EVAL, sum_cases
+from benchmarks.endpoint import EVAL, sort_cases, sum_cases
 from benchmarks.measure import Command, Cost, NoFigure, timed
 from benchmarks.peers.install import INSPECT_AI, PROMPTFOO, PYDANTIC_EVALS, Package
 
@@ -23,10 +23,15 @@ class Contest:
     folder: Path
     base_url: str
     count: int
+    in_folders: bool = False  # each case is a shell call in a folder; of the peers, Inspect AI only
+
+    @property
+    def in_flight(self) -> int:
+        return IN_FLIGHT // 2 if self.in_folders else IN_FLIGHT
 
     def ours(self) -> Cost:
         agent = ["--agent", "openai:sum", "--base-url", self.base_url]
-        options = ["--workspace", ".", "--concurrency", str(IN_FLIGHT), "--format", "json"]
+        options = ["--workspace", ".", "--concurrency", str(self.in_flight), "--format", "json"]
         cost, output = timed([*EVAL, "--suite", self._cases_file(), *agent, *options], self.folder)
         self._require_all(
             "smartness-eval", json.loads(output)["summary"]["counts"].get("passed", 0)
@@ -57,10 +62,12 @@ class Contest:
 
     def python_peer(self, installed: Path, script: str) -> Cost:
         python = [installed / "bin" / "python", Path(__file__).with_name(script)]
-        return self._peer(script, [*python, self._cases_file(), self.base_url, str(IN_FLIGHT)], {})
+        arguments = [self._cases_file(), self.base_url, str(self.in_flight)]
+        return self._peer(script, [*python, *arguments], {})
 
     def _cases_file(self) -> str:
-        (self.folder / "cases.json").write_text(json.dumps(sum_cases(self.count)))
+        cases = sort_cases(self.count) if self.in_folders else sum_cases(self.count)
+        (self.folder / "cases.json").write_text(json.dumps(cases))
         return "cases.json"
 
     def _peer(self, name: str, command: Command, switches: dict[str, str]) -> Cost:

@@ -8,19 +8,48 @@ Prints how many cases passed.
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 import inspect_ai
 from inspect_ai.dataset import Sample
-from inspect_ai.scorer import match
+from inspect_ai.scorer import CORRECT, INCORRECT, Score, accuracy, match, scorer
+from inspect_ai.solver import generate, use_tools
+from inspect_ai.tool import bash
+from inspect_ai.util import sandbox
+
+
+def _file_matches() -> Any:
+    async def score(state: Any, target: Any) -> Any:
+        written = await sandbox().read_file("out.txt")
+        return Score(value=CORRECT if written.strip() == target.text else INCORRECT)
+
+    return score
+
+
+def _task(cases: list[dict[str, Any]]) -> Any:
+    if "files" not in cases[0]:
+        samples = [Sample(id=c["id"], input=c["input"], target=c["expected"]) for c in cases]
+        return inspect_ai.Task(dataset=samples, scorer=match(location="exact"))
+    samples = [
+        Sample(
+            id=case["id"],
+            input=case["input"],
+            files=case["files"],
+            target=case["checks"][0]["checks"][0]["value"],
+        )
+        for case in cases
+    ]
+    return inspect_ai.Task(
+        dataset=samples,
+        solver=[use_tools(bash()), generate()],
+        scorer=scorer(metrics=[accuracy()])(_file_matches)(),
+        sandbox="local",
+    )
 
 
 def count_passed(path: Path, base_url: str, concurrency: int) -> int:
-    samples = [
-        Sample(id=case["id"], input=case["input"], target=case["expected"])
-        for case in json.loads(path.read_bytes())
-    ]
     [log] = inspect_ai.eval(
-        inspect_ai.Task(dataset=samples, scorer=match(location="exact")),
+        _task(json.loads(path.read_bytes())),
         model="openai-api/local/sum",
         model_base_url=base_url,
         model_args={"api_key": "unused"},
