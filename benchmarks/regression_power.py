@@ -162,6 +162,11 @@ def history(rng: Random, modes: Sequence[Mode], fall: float) -> list[HistoryLine
     return lines
 
 
+def _is_flagged(runs: list[HistoryLine]) -> bool:
+    found = series(runs)[0]
+    return bool(found.declines or found.falls)
+
+
 def _declines(count: int, seed: int) -> Rows:
     schedules = {
         "12 standard": [MODES[1]] * 12,
@@ -172,7 +177,7 @@ def _declines(count: int, seed: int) -> Rows:
         yield [
             name,
             *(
-                fmean(bool(series(history(rng, modes, fall))[0].declines) for _ in range(repeats))
+                fmean(_is_flagged(history(rng, modes, fall)) for _ in range(repeats))
                 for fall, repeats in ((0.0, count // 4), (0.11, count // 10), (0.22, count // 10))
             ),
         ]

@@ -107,8 +107,9 @@ def _judge(args: Namespace) -> Review | None:
         api_key_env=args.judge_api_key_env,
         prices=_prices(args),
     )
-    lang = args.lang or "en"
-    settings = Settings(agent=judge, budget=args.budget, max_cost=args.max_cost, lang=lang)
+    settings = Settings(
+        agent=judge, budget=args.budget, max_cost=args.max_cost, lang=args.lang or "en"
+    )
     return Judge(settings, ProgressListener()).review
 
 

@@ -3,8 +3,6 @@ import re
 
 import pytest
 
-from skills_eval.run.snapshot import _CI_VARIABLES
-
 
 def obeys(call):
     """A model that knows only what reaches it: facts in its prompt, and what scripts print."""
@@ -18,12 +16,6 @@ def obeys(call):
         return "I do not know."
     known = dict(re.findall(r"(\w+) is (\w+)\.", messages[0]["content"]))
     return " ".join(known.get(name, "unknown") for name in call.prompt.split())
-
-
-@pytest.fixture(autouse=True)
-def _outside_ci(monkeypatch):
-    for name in _CI_VARIABLES:
-        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture
