@@ -11,7 +11,13 @@ ROOT = Path(__file__).resolve().parent.parent
 
 
 def evaluate(workspace: Path, *options: str) -> int:
-    command = [sys.executable, ROOT / "scripts/eval.py", "--workspace", workspace, *options]
+    command = [
+        sys.executable,
+        str(ROOT / "scripts/eval.py"),
+        "--workspace",
+        str(workspace),
+        *options,
+    ]
     return subprocess.call([*command, "--suite", "golden.yaml", *sys.argv[1:]], cwd=workspace)
 
 
