@@ -52,6 +52,11 @@ def _names(value: object) -> list[str]:
     return [str(item).strip() for item in items if item] if isinstance(items, list) else []
 
 
+def _is_installed(program: str) -> bool:
+    """Looks on PATH, and in the system's folders, which OpenClaw adds to it."""
+    return bool(shutil.which(program) or shutil.which(program, path=os.defpath))
+
+
 def _is_on(config: dict[str, Any], path: str) -> bool:
     value = dig(config, *path.split("."))
     return path in _ON_BY_DEFAULT if value is None else value not in (False, 0, "")
@@ -78,8 +83,8 @@ def openclaw_obstacles(
     variables = installation.variables if installation else os.environ
     given = {metadata.get("primaryEnv") if dig(entry, "apiKey") else None}
     missing: dict[ObstacleKind, list[str]] = {
-        "programs": [name for name in needs["bins"] if not shutil.which(name)],
-        "any_program": [] if any(map(shutil.which, needs["anyBins"])) else needs["anyBins"],
+        "programs": [name for name in needs["bins"] if not _is_installed(name)],
+        "any_program": [] if any(map(_is_installed, needs["anyBins"])) else needs["anyBins"],
         "variables": [
             name
             for name in needs["env"]
