@@ -46,3 +46,11 @@
   checks:
     - {type: file, path: b.txt, checks: [{type: equals, value: 你好}]}
     - {type: only_changed, value: [b.txt]}
+- id: find-word
+  input: Use grep to find which file in logs/ contains the word panic, and tell me its name.
+  files: {logs/one.log: "ok\n", logs/two.log: "kernel panic\n"}
+  checks: [{type: contains, value: two.log}]
+- id: append-line
+  input: Add the line milk to the end of shop.txt.
+  files: {shop.txt: "eggs\n"}
+  checks: [{type: file, path: shop.txt, checks: [{type: regex, value: 'eggs\s+milk'}]}]

@@ -64,7 +64,7 @@ def test_tls_needs_certificates(project):
 
 def test_a_missing_extra_is_named(project, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "smartness-eval[cluster]" in refusal(project, *MODEL)
+    assert "pip install distributed" in refusal(project, *MODEL)
 
 
 def test_agents_and_commands_that_stay_here(project):

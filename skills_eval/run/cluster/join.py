@@ -55,7 +55,7 @@ def join_cluster(
     workspace = worker.workspace(variant, agent)
     shipment = pack(worker.job, variant, workspace, agent, judge, [*tasks.values()])
     if not find_spec("distributed"):
-        raise InputError("--cluster needs Dask. Run `pip install 'smartness-eval[cluster]'`.")
+        raise InputError("--cluster needs Dask. Run `pip install distributed`.")
     from skills_eval.run.cluster.executor import ClusterExecutor
 
     executor = ClusterExecutor(address, shipment, tasks, worker)
