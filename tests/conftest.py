@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import threading
@@ -178,7 +179,9 @@ class Project:
     def start(self, *arguments, script=ROOT / "scripts/eval.py", python=sys.executable, **options):
         command = [python, script, *map(str, arguments)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-        return subprocess.Popen(command, **{"cwd": self.path, **pipes, **options})
+        # A shell starts background jobs with SIGINT ignored, and their children inherit that.
+        heeding = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+        return subprocess.Popen(command, **{"cwd": self.path, **pipes, **heeding, **options})
 
     def spawn(self, *arguments, **options):
         process = self.start(*arguments, **options)

@@ -79,7 +79,9 @@ def test_no_probe_is_on_disk_while_it_can_be_used(project, chat_server):
         return "42"
 
     run = project.run(*QUICK, *chat_server(looks_around).options, "--concurrency", 1).json
-    asked = [(prompt, stored) for prompt, stored in seen if prompt in probes(run)]
+    # Work can have the same request as a fixed task. What differs then is in its files.
+    fresh = set(probes(run)) - {r["prompt"] for r in run["task_results"] if r["kind"] != "probe"}
+    asked = [(prompt, stored) for prompt, stored in seen if prompt in fresh]
     assert asked
     for prompt, stored in asked:
         assert str(run["seed"]) not in stored

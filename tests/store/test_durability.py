@@ -40,7 +40,8 @@ def test_resume_repeats_errors_but_not_failures(project, chat_server):
 def test_resume_refuses_other_settings(project, chat_server):
     server = chat_server()
     project.run(*project.sums(9), *server.options, "--budget", 3)
-    done = project.run(*project.sums(9), *server.options, "--agent", "openai:other", "--resume")
+    other = ("--agent", "openai:other", "--base-url", server.url)
+    done = project.run(*project.sums(9), *other, "--resume")
     assert (done.code, len(server.calls)) == (2, 3)
     assert "then openai:model, now openai:other" in done.err
 
@@ -57,9 +58,7 @@ def test_a_signal_loses_only_the_call_in_flight(project, chat_server, stop):
 
     server = chat_server(answer)
     command = [*project.sums(10), *server.options, "--concurrency", 1]
-    # A shell starts background jobs with SIGINT ignored, and their children inherit that.
-    heeding = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    process = project.start(*command, **heeding)
+    process = project.start(*command)
     assert reached.wait(60)
     process.send_signal(stop)
     _, err = process.communicate(timeout=30)

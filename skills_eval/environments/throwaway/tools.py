@@ -9,6 +9,7 @@ from skills_eval.model.folder import Folder
 from skills_eval.model.transcript import Tool, ToolFailure
 
 MAX_RESULT_CHARACTERS = 50_000
+NO_OUTPUT = "The command succeeded, with no output."  # a small model takes silence for a failure
 _MAX_ARGUMENT_BYTES = 120_000  # Linux takes 128 KB in one argument
 _WRITE = 'mkdir -p -- "$(dirname -- "$1")" && cat > "$1"'
 
@@ -42,7 +43,7 @@ def lent_tools(folder: Folder, timeout: float) -> list[Tool]:
             "Runs a shell command and returns its output. Each call starts in the working folder, "
             "and ends any background process with it. Temporary files go in $TMPDIR.",
             _parameters(command="The command line."),
-            lambda arguments: run([shell, "-c", arguments["command"]]),
+            lambda arguments: run([shell, "-c", arguments["command"]]) or NO_OUTPUT,
         ),
         Tool(
             "read_file",
