@@ -114,6 +114,26 @@ def test_the_wheel_runs_from_an_empty_folder_and_leaves_its_own_alone(project, t
     assert files(site) == before
 
 
+@pytest.mark.parametrize("way", ["wheel", "git", "skills"])
+def test_each_way_of_installing_runs_a_folder_case(project, tmp_path, way):
+    workspace = shutil.copytree(SKILL_ROOT / "examples/harbour", tmp_path / "harbour")
+    site, source = tmp_path / "site", copy_project(tmp_path / "source")
+    script = site / "bin/smartness-eval"
+    if way == "skills":
+        script = source.rename(workspace / "skills/smartness-eval") / "scripts/eval.py"
+    elif way == "git":
+        git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "Release"]):
+            subprocess.run([*git, *step], check=True)
+        pip_install(f"git+{source.as_uri()}", site)
+    else:
+        pip_install(source, site)
+    done = project.spawn("--suite", "golden.yaml", script=script, env=seeing(site), cwd=workspace)
+    tide = done.results["tide-tuesday"]
+    assert (tide["status"], done.json["overall_score"]) == ("passed", 100)
+    assert "shell" in str(tide["transcripts"])
+
+
 @pytest.fixture
 def bare_python(tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
