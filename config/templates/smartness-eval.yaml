@@ -5,6 +5,7 @@ agent:
   spec: none
   # base_url: http://localhost:11434/v1   # for openai: and anthropic:
   # api_key_env: MY_API_KEY               # the name of the variable that holds the key
+  # workspace: .                          # give a bare model this folder's AGENTS.md, memory and skills
   # parameters: {temperature: 0}          # sent with each request
   # prices: {input: 3, output: 15}        # US dollars for a million tokens
   # allow_tempting_tasks: true            # for command: and python:, which cannot be confined

@@ -56,8 +56,8 @@ class Drafter:
             )
         if not (root := workspace_of(setup.variant, agent, setup.workspace)):
             raise InputError(
-                "This agent has no workspace to draft cases from. Set `agent.workspace` to the "
-                "folder with its AGENTS.md, MEMORY.md and skills."
+                "This agent has no workspace to draft cases from. In smartness-eval.yaml, set "
+                "`agent.workspace` to the folder with its AGENTS.md, MEMORY.md and skills."
             )
         usual = setup.worker(Start.now().run_id)
         job = structs.replace(usual.job, hidden=[*usual.job.hidden, *map(str, hidden)])

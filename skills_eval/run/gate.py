@@ -9,6 +9,7 @@ from msgspec import structs
 from skills_eval.common.text import Text, render
 from skills_eval.model.comparison import Comparison
 from skills_eval.model.errors import BudgetSpent
+from skills_eval.model.evidence import Finding
 from skills_eval.model.run import Purpose, Run, TaskResult
 from skills_eval.model.standard import CaseRecord, Standard
 from skills_eval.model.task import Task
@@ -21,6 +22,7 @@ from skills_eval.run.regrade import regrade, regraded_run, with_judge_named
 from skills_eval.run.trial import Trial, Variant
 from skills_eval.scoring import standard as standards
 from skills_eval.scoring.compare import is_overfitted
+from skills_eval.scoring.naming import some
 from skills_eval.scoring.paired import Test
 from skills_eval.scoring.regression import (
     AGAINST_RUNS,
@@ -34,6 +36,15 @@ from skills_eval.scoring.summary import with_critical_check
 from skills_eval.scoring.trials import pairs_with
 from skills_eval.store.runs import Store
 from skills_eval.store.standards import StandardFile
+
+
+def failing_newcomers(standard: Standard, run: Run) -> Finding | None:
+    """Warns of the user's cases that fail and have no record, as the gate cannot speak for them."""
+    failed = (r.id for r in run.task_results if r.status == "failed" and not r.family)
+    if not (ids := [name for name in failed if name not in standard.cases]):
+        return None
+    message = Text("run.new_cases_fail", ids=some(ids))
+    return Finding("new_cases_fail", message, Text("run.new_cases_fail_next"))
 
 
 def first_standard(store: Store, series: Run, before: str) -> Standard | None:

@@ -16,7 +16,7 @@ from skills_eval.run import assemble
 from skills_eval.run.baselines import last_run, latest_full_run
 from skills_eval.run.coordinator import Coordinator
 from skills_eval.run.explain import baselines_to_explain, explain_regression
-from skills_eval.run.gate import RegressionGate, first_standard, keep_standard
+from skills_eval.run.gate import RegressionGate, failing_newcomers, first_standard, keep_standard
 from skills_eval.run.listener import Listener
 from skills_eval.run.measure import (
     add_opinions,
@@ -181,6 +181,9 @@ class Evaluation:
             self._gate = gate
             run.trend_vs_last = gate.against_standard(standard, run, self._save and run.complete)
             self._history.compare_with_standard(run.trend_vs_last, standard, run)
+            if warning := failing_newcomers(standard, run):
+                self._setup.findings.append(warning)
+                self._note(warning.message)
         else:
             self._note(Text("run.no_earlier_run"))
             if self._save and run.complete:

@@ -217,6 +217,8 @@ def make_plan(registry: Registry, settings: Settings, options: Options, workspac
     plan.alone = plan.suite != BUILTIN_SUITE
     if plan.alone and not (plan.tasks or plan.slots):
         remedy = "Check `enabled` and the mode tags; `tasks` lists the ids and dimensions."
+        if "workspace" in options.tags and settings.agent.workspace is None:
+            remedy = "A bare model gets the tasks tagged `workspace` once `agent.workspace` is set."
         raise InputError(f"{plan.suite}: no test is left to run in {settings.mode} mode. {remedy}")
     _weigh(plan, {} if plan.alone else registry.dimensions, settings)
     named = (name for test in tests if test.task for name in test.task.dimensions)

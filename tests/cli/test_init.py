@@ -213,3 +213,10 @@ def test_the_starter_suite_passes_right_answers_and_fails_wrong_ones(
         assert {result["id"]: result["status"] for result in results} == dict.fromkeys(
             wrong, status
         )
+
+
+def test_init_says_when_a_model_will_not_see_the_folders_files(project, chat_server):
+    options = chat_server(lambda _: "OK").options
+    assert "workspace: ." not in project.run("init", *options).err
+    project.write("MEMORY.md", "The boat is the Heron.")
+    assert "workspace: ." in project.run("init", *options).err

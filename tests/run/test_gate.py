@@ -332,3 +332,17 @@ def test_no_sequence_of_runs_turns_a_red_gate_green(healthy, broken, steps):
         assert code(gate, broken) == 1
         accept(Store(workspace).load(), Store(workspace))
         assert code(gate, broken) == 0
+
+
+def test_a_new_case_that_fails_is_named(project, chat_server):
+    options = [*chat_server(lambda _: "2").options, "--suite", "s.json", "--fail-on-regression"]
+    cases = [{"id": f"c{n}", "input": f"{n}", "expected": 2} for n in range(9)]
+    project.write("s.json", cases)
+    project.run(*options)
+    project.write("s.json", [*cases, {"id": "late", "input": "?", "expected": 3}])
+    done = project.run(*options)
+    assert (done.code, "late" in done.flags["new_cases_fail"], "late" in done.err) == (
+        0,
+        True,
+        True,
+    )
