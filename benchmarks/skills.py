@@ -13,9 +13,9 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
+from benchmarks.simulation import unscored_run
 from skills_eval.common.paths import SKILL_ROOT
-from skills_eval.model.run import FORMAT, Run, TaskResult
-from skills_eval.scoring.summary import summarise
+from skills_eval.model.run import Run, TaskResult
 from skills_eval.skills.experiment import REPEATS
 from skills_eval.skills.measures import lift_of
 
@@ -60,25 +60,7 @@ def simulated_run(chances: list[float], draw: random.Random) -> Run:
         for case, chance in enumerate(chances)
         for trial in range(REPEATS)
     ]
-    return Run(
-        format=FORMAT,
-        run_id="",
-        timestamp="",
-        version="",
-        mode="standard",
-        window_days=7,
-        seed=0,
-        lang="en",
-        suite="",
-        agent={},
-        complete=True,
-        overall_score=None,
-        confidence_interval=None,
-        grade=None,
-        dimensions={},
-        summary=summarise(results),
-        task_results=results,
-    )
+    return unscored_run("", results)
 
 
 def simulate(cases: int, lift: float, draw: random.Random) -> None:
