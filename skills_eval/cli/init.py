@@ -30,7 +30,7 @@ from skills_eval.model.agent import Request
 from skills_eval.model.errors import AgentUnavailable, ExitCode, InputError, TrialEnded
 from skills_eval.model.transcript import Message, without_thinking
 from skills_eval.plugins.registry import Registry
-from skills_eval.run.snapshot import is_model
+from skills_eval.run.setup import BARE_MODEL_KINDS
 
 TEMPLATES = CONFIG_DIR / "templates"
 STARTER_SUITE = "golden.yaml"
@@ -194,7 +194,7 @@ def run(args: argparse.Namespace) -> int:
     if own.spec.lower().startswith(("command:", "python:")) and not own.allow_tempting_tasks:
         tell(render(Text("agents.openclaw.unconfined"), lang))
     shaped = any(next(workspace.glob(name), None) for name in (*INSTRUCTION_FILES, "skills/*/*.md"))
-    if shaped and is_model(own.spec) and own.workspace is None:
+    if shaped and own.spec.partition(":")[0] in BARE_MODEL_KINDS and own.workspace is None:
         # Not set for the user, since the files would go to the model's provider.
         tell(render(Text("agents.openclaw.files_unseen", file=path), lang))
     print(_next_commands(workspace, lang, call_usd))

@@ -28,7 +28,7 @@ from skills_eval.run.plan import Plan, make_plan
 from skills_eval.run.trial import Job, Variant
 from skills_eval.run.worker import Worker
 
-_JUDGE_KINDS = ("openai", "openai-responses", "anthropic")
+BARE_MODEL_KINDS = ("openai", "openai-responses", "anthropic")
 
 
 @dataclass
@@ -169,7 +169,7 @@ def make_judge(setup: Setup) -> Agent | None:
 
     own = _judge_settings(setup.settings)
     kind, _, model = own.spec.partition(":")
-    if kind not in _JUDGE_KINDS or is_gateway_model(model):
+    if kind not in BARE_MODEL_KINDS or is_gateway_model(model):
         raise InputError("--llm-judge needs a model: add --judge openai:MODEL or anthropic:MODEL.")
     return setup.registry.agent(own, setup.settings, setup.workspace)
 

@@ -220,3 +220,11 @@ def test_init_says_when_a_model_will_not_see_the_folders_files(project, chat_ser
     assert "workspace: ." not in project.run("init", *options).err
     project.write("MEMORY.md", "The boat is the Heron.")
     assert "workspace: ." in project.run("init", *options).err
+
+
+@pytest.mark.parametrize("spec", ["claude-code", "codex"])
+def test_a_coding_agent_is_not_said_to_miss_the_folders_files(project, monkeypatch, spec):
+    monkeypatch.setattr("skills_eval.cli.init._try_one_call", lambda *_: None)
+    project.write("AGENTS.md", "Be brief.")
+    done = project.run("init", "--agent", spec)
+    assert (done.code, "workspace: ." in done.err) == (0, False)
