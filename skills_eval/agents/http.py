@@ -1,4 +1,4 @@
-"""The one HTTP layer: requests with deadlines, size limits and retries."""
+"""Calls an agent's endpoint, with a deadline, a size limit and retries."""
 
 import re
 import time
@@ -7,14 +7,12 @@ from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
 import orjson
-import urllib3.exceptions as transport
-from urllib3 import BaseHTTPResponse, HTTPHeaderDict, Timeout, make_headers
 
 from skills_eval.agents.bodies import read_object
-from skills_eval.agents.connections import Deadline, basic_credentials, open_pool
-from skills_eval.agents.http_errors import Rejected, classify, retry_after
+from skills_eval.agents.http_errors import Rejected, classify
 from skills_eval.agents.provider_errors import ProviderError
 from skills_eval.agents.retries import MAX_WAIT_SECONDS, TransientError, retry
+from skills_eval.common.http_client import Client, NotConnected, TooLarge
 from skills_eval.common.secrets import remember
 from skills_eval.common.text import Text, clip
 from skills_eval.model.agent import Request
@@ -25,19 +23,21 @@ from skills_eval.model.errors import (
     TrialError,
 )
 
-__all__ = ["SECRET_NAME", "Endpoint", "Rejected", "is_local", "public_address"]
+__all__ = ["SECRET_NAME", "Endpoint", "Rejected", "open_client", "public_address"]
 
 T = TypeVar("T")
 
 MAX_REPLY_MB = 16
 MAX_STREAM_MB = 128  # each few characters of a stream come in an event of their own
-CONNECT_SECONDS = 10
 OUTAGE_AFTER = 8  # calls in a row that used up their retries
 MAX_UNKNOWN_ERRORS = 3  # inside a 200, for one call to an endpoint that has answered none
 
 SECRET_NAME = re.compile(r"key|token|secret|sig|code|auth|cookie", re.I)
-_NEVER_CONNECTED = (transport.ConnectTimeoutError, transport.SSLError, transport.ProxyError)
-_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
+_REMEDIES = {
+    "": "Start the server, or correct the base URL.",
+    "tls": "Check that it speaks https, and name its authority's file in SSL_CERT_FILE.",
+    "proxy": "Check the base URL, and HTTPS_PROXY, HTTP_PROXY and NO_PROXY.",
+}
 
 
 def public_address(url: str) -> str:
@@ -56,37 +56,24 @@ def public_address(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
-def is_local(url: str) -> bool:
-    return bool(_LOOPBACK.fullmatch(urlsplit(url).hostname or ""))
-
-
-def _read_body(response: BaseHTTPResponse, content_type: str) -> bytes:
-    limit = MAX_STREAM_MB if "event-stream" in content_type else MAX_REPLY_MB
-    content = bytearray()
-    while chunk := response.read1(2**16, decode_content=True):
-        content += chunk
-        if len(content) > limit * 2**20:
-            raise TrialError(Text("agents.reply_too_large", limit=limit))
-    return bytes(content)
+def open_client(url: str, headers: Mapping[str, str]) -> Client:
+    """Returns a client for the URL. Raises InputError if there can be none."""
+    try:
+        return Client(url, headers)
+    except (OSError, ValueError) as error:
+        problem = f"Cannot call {public_address(url)} ({clip(str(error))})."
+        remedy = "Check the address, and any proxy or certificate variables."
+        raise InputError(f"{problem} {remedy}") from None
 
 
 class Endpoint:
-    """One URL that takes JSON. Redirects, which would carry the key along, are not followed."""
+    """One URL that takes JSON."""
 
     def __init__(self, url: str, headers: Mapping[str, str], key_remedy: str) -> None:
         self.address = public_address(url)
         self.answers = 0
         self._key_remedy = key_remedy
-        merged = HTTPHeaderDict({"Content-Type": "application/json"})
-        merged.update(make_headers(user_agent="smartness-eval"))
-        merged.update(headers)
-        merged.update(make_headers(basic_auth=basic_credentials(url)))
-        self._headers = dict(merged)
-        try:
-            self._pool, self._target = open_pool(url, direct=is_local(url))
-        except (OSError, ValueError) as error:
-            remedy = "Check the address, and any proxy or certificate variables."
-            raise InputError(f"Cannot call {self.address} ({clip(str(error))}). {remedy}") from None
+        self._client = open_client(url, {"Content-Type": "application/json", **headers})
         self._ever_reached = False
         self._exhausted_in_a_row = 0
 
@@ -108,14 +95,13 @@ class Endpoint:
         `read` raises ProviderError for an answer that reports a failure.
         """
         content = orjson.dumps(body)
-        all_headers = {**self._headers, **(headers or {}), "Content-Length": str(len(content))}
         unknown_errors = 0
 
         def attempt() -> tuple[T, float]:
             nonlocal unknown_errors
             started = time.monotonic()
             try:
-                answer = read(*self._exchange(content, all_headers, request.timeout))
+                answer = read(*self._exchange(content, headers, request.timeout))
             except ProviderError as error:
                 unknown_errors += error.status == 200
                 if unknown_errors >= MAX_UNKNOWN_ERRORS and not self.answers:
@@ -131,7 +117,7 @@ class Endpoint:
             return self._retry(attempt, failure, request)
 
     def close(self) -> None:
-        self._pool.close()
+        self._client.close()
 
     def _retry(self, attempt: Callable[[], T], failure: TransientError, request: Request) -> T:
         """Retries a call. Under a rate limit it waits for as long as other calls get through."""
@@ -151,44 +137,28 @@ class Endpoint:
             raise AgentUnavailable(f"{self.address} keeps failing ({failure}). Check it.")
         raise TrialError(Text("agents.outage", address=self.address, problem=str(failure)))
 
-    def _exchange(self, body: bytes, headers: dict[str, str], timeout: float) -> tuple[bytes, str]:
+    def _exchange(
+        self, body: bytes, headers: Mapping[str, str] | None, timeout: float
+    ) -> tuple[bytes, str]:
         """Makes one request, and returns the content and content type of a successful answer."""
-        deadline = Deadline(timeout)
         try:
-            with deadline:
-                response = self._pool.urlopen(
-                    "POST",
-                    self._target,
-                    body,
-                    headers,
-                    retries=False,
-                    redirect=False,
-                    assert_same_host=False,
-                    timeout=Timeout(connect=min(CONNECT_SECONDS, timeout), read=timeout),
-                    preload_content=False,
-                )
-                self._ever_reached = True
-                content_type = response.headers.get("Content-Type", "")
-                with response:
-                    content = _read_body(response, content_type)
-        except (OSError, transport.HTTPError) as error:
-            connected = deadline.socket or not isinstance(error, _NEVER_CONNECTED)
-            if not (connected and deadline.passed):
-                raise self._connection_failure(error) from None
-        if deadline.passed:
-            raise EndpointTimedOut(Text("agents.timed_out", seconds=timeout))
-        if response.status >= 300:
+            answer, content = self._client.send(body, timeout, MAX_STREAM_MB * 2**20, headers)
+        except OSError as error:
+            raise self._failure(error, timeout) from None
+        self._ever_reached = True
+        if len(content) > MAX_REPLY_MB * 2**20 and "event-stream" not in answer.content_type:
+            raise TrialError(Text("agents.reply_too_large", limit=MAX_REPLY_MB))
+        if answer.status >= 300:
             text = content.decode(errors="replace")
-            raise ProviderError(response.status, text, retry_after(response.headers))
-        return content, content_type
+            raise ProviderError(answer.status, text, answer.retry_after)
+        return content, answer.content_type
 
-    def _connection_failure(self, error: Exception) -> Exception:
-        if self._ever_reached or not isinstance(error, _NEVER_CONNECTED):
+    def _failure(self, error: OSError, timeout: float) -> Exception:
+        if isinstance(error, TimeoutError):
+            return EndpointTimedOut(Text("agents.timed_out", seconds=timeout))
+        if isinstance(error, TooLarge):
+            return TrialError(Text("agents.reply_too_large", limit=MAX_STREAM_MB))
+        if self._ever_reached or not isinstance(error, NotConnected):
             return TransientError(f"the connection broke: {clip(str(error))}")
-        remedy = "Start the server, or correct the base URL."
-        if isinstance(error, transport.SSLError):
-            remedy = "Check that it speaks https, and name its authority's file in SSL_CERT_FILE."
-        elif isinstance(error, transport.ProxyError):
-            remedy = "Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY."
-        why = clip(str(error.__cause__ or error))
-        return AgentUnavailable(f"Cannot reach {self.address} ({why}). {remedy}")
+        remedy = _REMEDIES[error.obstacle]
+        return AgentUnavailable(f"Cannot reach {self.address} ({clip(str(error))}). {remedy}")

@@ -1,10 +1,5 @@
 """Decides from an endpoint's error whether to retry, to reject one request or to stop the run."""
 
-from collections.abc import Mapping
-
-from urllib3 import Retry
-from urllib3.exceptions import InvalidHeader
-
 from skills_eval.agents.provider_errors import ProviderError
 from skills_eval.agents.retries import TransientError
 from skills_eval.model.errors import AgentUnavailable, RequestRejected
@@ -25,17 +20,6 @@ class AccessDenied(AgentUnavailable):
     def __init__(self, message: str, error: ProviderError) -> None:
         super().__init__(message)
         self.error = error
-
-
-def retry_after(headers: Mapping[str, str]) -> float:
-    """Returns the seconds to wait that an answer's headers ask for, or 0."""
-    try:
-        return float(headers.get("Retry-After") or float(headers.get("Retry-After-Ms", 0)) / 1000)
-    except ValueError:
-        try:
-            return Retry().parse_retry_after(headers.get("Retry-After", ""))
-        except InvalidHeader:
-            return 0.0
 
 
 def classify(error: ProviderError, address: str, key_remedy: str) -> Exception:

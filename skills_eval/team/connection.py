@@ -6,8 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from skills_eval.agents.http import is_local, public_address
+from skills_eval.agents.http import public_address
 from skills_eval.agents.openclaw.installation import is_gateway_model
+from skills_eval.common.http_route import is_local
 from skills_eval.inputs.settings.agent import AgentSettings
 from skills_eval.model.errors import InputError
 from skills_eval.team.config import Config, LiveSettings

@@ -228,7 +228,7 @@ def test_a_certificate_must_be_trusted(project, chat_server, monkeypatch):
     server = chat_server(context=context)
     refused = project.run(*project.sums(1), *server.options)
     assert (refused.code, server.calls) == (3, [])
-    assert "CERTIFICATE_VERIFY_FAILED" in refused.err
+    assert "unable to get local issuer" in refused.err and "SSL_CERT_FILE" in refused.err
     monkeypatch.setenv(
         "REQUESTS_CA_BUNDLE", str(project.write("ca.pem", authority.cert_pem.bytes()))
     )

@@ -2,8 +2,9 @@
 
 from urllib.parse import urlsplit
 
-from skills_eval.agents.http import is_local, public_address
+from skills_eval.agents.http import public_address
 from skills_eval.agents.openclaw.installation import Installation, dig
+from skills_eval.common.http_route import is_local
 from skills_eval.model.errors import AgentUnavailable
 
 _USUAL_PORT = 18789

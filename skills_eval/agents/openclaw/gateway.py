@@ -5,17 +5,17 @@ import socket
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 
 import orjson
-import urllib3
 
 from skills_eval.agents.openclaw.blueprint import Blueprint, Layout
 from skills_eval.agents.openclaw.history import awaits_sub_agent, last_words, read_turn
 from skills_eval.agents.openclaw.installation import Json, dig
 from skills_eval.agents.openclaw.locks import lock_files
 from skills_eval.agents.programs.output import TurnOutput
+from skills_eval.common.http_client import Client
 from skills_eval.common.secrets import redact, remember
 from skills_eval.environments.sandbox.process import Limit, Outcome
 from skills_eval.environments.throwaway.cleanup import remove
@@ -24,6 +24,7 @@ from skills_eval.model.errors import AgentUnavailable
 from skills_eval.model.transcript import Message
 
 START_SECONDS = 600  # ten seconds are usual, but minutes on a busy machine
+_MAX_ANSWER_BYTES = 2**28
 _POLL_SECONDS = 0.2
 _NO_REPLY = "No response from OpenClaw."  # what it answers when the agent chose to be silent
 _PROXY_MARK = "smartness-eval:"
@@ -131,14 +132,14 @@ class Gateway:
             if outcome.exit_code:
                 raise _unavailable("it refused the exec approvals", outcome.stdout + outcome.stderr)
         headers = {"Authorization": f"Bearer {token}", "Connection": "close"}
-        pool = urllib3.HTTPConnectionPool("127.0.0.1", port, headers=headers, retries=False)
-        self._pool = self._resources.enter_context(pool)
+        client = Client(f"http://127.0.0.1:{port}", headers | {"Content-Type": "application/json"})
+        self._client = self._resources.enter_context(closing(client))
         self._thread = self._resources.enter_context(ThreadPoolExecutor(1))
         self.program = self._resources.enter_context(blueprint.sandbox.start(command))
 
     def _wait_until_ready(self, allowance: Allowance) -> None:
         deadline = time.monotonic() + START_SECONDS
-        while self._call("GET", "/readyz")[0] != 200:
+        while self._call("/readyz")[0] != 200:
             allowance.wait(_POLL_SECONDS)
             if not self.program.running:
                 self.program.wait()  # raises what kept it from being confined
@@ -171,7 +172,7 @@ class Gateway:
         body: Json = {"model": f"openclaw/{self._blueprint.agent_id}", "messages": messages}
         body = self._blueprint.parameters | body | {"stream": False}
         headers = {"x-openclaw-session-key": session, "Content-Type": "application/json"}
-        call = self._thread.submit(self._call, "POST", "/v1/chat/completions", body, headers)
+        call = self._thread.submit(self._call, "/v1/chat/completions", body, headers)
         while not wait([call], _POLL_SECONDS).done:
             if limit := passed_limit():
                 return 0, {}, limit
@@ -182,7 +183,7 @@ class Gateway:
         items: list[Json] = []
         cursor = ""
         while True:
-            status, page = self._call("GET", f"/sessions/{session}/history?limit=1000{cursor}")
+            status, page = self._call(f"/sessions/{session}/history?limit=1000{cursor}")
             if status != 200 or "messages" not in page:
                 return []
             items = page["messages"] + items
@@ -192,16 +193,11 @@ class Gateway:
         return [item for item in items if _number(item) > self._seen.get(session, 0)]
 
     def _call(
-        self, method: str, path: str, body: Json | None = None, headers: Json | None = None
+        self, path: str, body: Json | None = None, headers: Json | None = None
     ) -> tuple[int, Json]:
         """Returns the status and the JSON of a response. The status is 0 if there was none."""
-        with suppress(urllib3.exceptions.HTTPError, orjson.JSONDecodeError):
-            response = self._pool.request(
-                method,
-                path,
-                body=orjson.dumps(body) if body else None,
-                headers={**self._pool.headers, **(headers or {})},
-                timeout=None if body else 60,
-            )
-            return response.status, orjson.loads(response.data)
+        content, seconds = (orjson.dumps(body), 0) if body else (None, 60)
+        with suppress(OSError, orjson.JSONDecodeError):
+            answer, content = self._client.send(content, seconds, _MAX_ANSWER_BYTES, headers, path)
+            return answer.status, orjson.loads(content)
         return 0, {}

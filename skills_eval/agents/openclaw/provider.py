@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import orjson
 
-from skills_eval.agents.http import is_local
 from skills_eval.agents.openclaw.credentials import find_credential, resolve_secret
 from skills_eval.agents.openclaw.installation import Installation, Json, dig
 from skills_eval.agents.openclaw.package import Plugin
 from skills_eval.agents.programs.upstream import Upstream
+from skills_eval.common.http_route import is_local
 from skills_eval.environments.proxy.server import new_token
 from skills_eval.environments.proxy.usage import Rates
 from skills_eval.model.errors import AgentUnavailable

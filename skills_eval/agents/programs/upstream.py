@@ -1,18 +1,17 @@
 """The one model endpoint behind a proxy: how it is called, and what its failures mean."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 import orjson
-from urllib3 import BaseHTTPResponse, HTTPHeaderDict, Timeout, make_headers
 
-from skills_eval.agents.connections import Deadline, basic_credentials, open_pool
-from skills_eval.agents.http import CONNECT_SECONDS, OUTAGE_AFTER, is_local, public_address
+from skills_eval.agents.http import OUTAGE_AFTER, open_client, public_address
 from skills_eval.agents.provider_errors import ProviderError
+from skills_eval.common.http_client import Head
 from skills_eval.common.secrets import MASK, remember
-from skills_eval.common.text import Text, clip
-from skills_eval.environments.proxy.endpoint import UNREACHABLE, Failure
+from skills_eval.common.text import Text
+from skills_eval.environments.proxy.endpoint import MAX_BODY_MB, UNREACHABLE, Failure
 from skills_eval.environments.proxy.usage import Rates
 from skills_eval.model.errors import AgentUnavailable, InputError, RequestRejected, TrialError
 
@@ -40,42 +39,29 @@ class Upstream:
                 f"The key or a header for {self.address} has characters that no header can hold. "
                 "Copy it again."
             )
-        origin = self.address.removesuffix(urlsplit(self.base_url).path)
-        try:
-            self._pool, root = open_pool(f"{origin}/", direct=is_local(self.base_url))
-        except (OSError, ValueError) as error:
-            remedy = "Check the address, and any proxy or certificate variables."
-            raise InputError(f"Cannot call {self.address} ({clip(str(error))}). {remedy}") from None
+        self._client = open_client(self.base_url, {})
         self._outages_in_a_row = 0
-        self._prefix = root.removesuffix("/")  # an HTTP proxy is asked for the whole URL
 
     def rates_for(self, model: str) -> Rates | None:
         return self.rates.get(model) or self.rates.get("*")
 
-    def post(self, target: str, headers: Mapping[str, str], body: bytes) -> BaseHTTPResponse:
+    def post(
+        self,
+        target: str,
+        headers: Mapping[str, str],
+        body: bytes,
+        receive: Callable[[Head, bytes], object],
+    ) -> Head:
         if query := urlsplit(self.base_url).query:
             target += ("&" if "?" in target else "?") + query
-        merged = HTTPHeaderDict(headers)
-        merged.update(self.headers)
-        merged.update(make_headers(basic_auth=basic_credentials(self.base_url)))
-        with Deadline(SILENCE_SECONDS):
-            response = self._pool.urlopen(
-                "POST",
-                self._prefix + target,
-                body,
-                merged,
-                retries=False,
-                redirect=False,  # it would carry the key elsewhere
-                assert_same_host=False,
-                timeout=Timeout(connect=CONNECT_SECONDS, read=SILENCE_SECONDS),
-                preload_content=False,
-            )
-        if response.status == 200:
+        merged, limit = {**headers, **self.headers}, MAX_BODY_MB * 2**20
+        head = self._client.stream(target, merged, body, SILENCE_SECONDS, limit, receive)
+        if head.status == 200:
             self._outages_in_a_row = 0
-        return response
+        return head
 
     def close(self) -> None:
-        self._pool.close()
+        self._client.close()
 
     def read_failure(self, status: int, body: bytes) -> Failure:
         error = ProviderError(status, body.decode(errors="replace"))

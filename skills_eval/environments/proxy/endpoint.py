@@ -1,13 +1,13 @@
 """What the proxy needs of the model endpoint behind it. `agents.programs.upstream` provides it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from urllib3 import BaseHTTPResponse
-
+from skills_eval.common.http_client import Head
 from skills_eval.environments.proxy.usage import Rates
 
+MAX_BODY_MB = 64
 UNREACHABLE = 0  # in place of a status: the endpoint has never answered
 
 
@@ -34,8 +34,14 @@ class ModelEndpoint(Protocol):
     def path(self) -> str:
         """The base URL's path, with no slash at its end."""
 
-    def post(self, target: str, headers: Mapping[str, str], body: bytes) -> BaseHTTPResponse:
-        """Sends a call to a path with its query, and returns the unread reply."""
+    def post(
+        self,
+        target: str,
+        headers: Mapping[str, str],
+        body: bytes,
+        receive: Callable[[Head, bytes], object],
+    ) -> Head:
+        """Sends a call to a path with its query, and hands on the reply. Raises OSError."""
 
     def masked(self, content: bytes) -> bytes:
         """Returns `content` without the key, or any other credential that is sent with it."""

@@ -1,23 +1,20 @@
 """Handles one connection to the proxy: checks each call, passes it on and streams the reply."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler
 from typing import TYPE_CHECKING, Any
 
 import orjson
-from urllib3 import BaseHTTPResponse
-from urllib3.exceptions import ConnectTimeoutError, HTTPError, ProxyError, SSLError
 
+from skills_eval.common.http_client import Head, NotConnected
 from skills_eval.common.text import clip
-from skills_eval.environments.proxy.endpoint import UNREACHABLE, Failure
+from skills_eval.environments.proxy.endpoint import MAX_BODY_MB, UNREACHABLE, Failure
 from skills_eval.environments.proxy.meter import Meter
 from skills_eval.environments.proxy.usage import ReplyReader
 
 if TYPE_CHECKING:
     from skills_eval.environments.proxy.server import ModelProxy
-
-MAX_BODY_MB = 64
 
 _CALL = r"(/v1)?/(chat/completions|responses(/compact)?|messages(/count_tokens)?)(\?[!-~]*)?"
 _KEY_HEADERS = ("authorization", "x-api-key", "api-key")
@@ -26,25 +23,32 @@ _NOT_PASSED_ON = re.compile(
     r"|server|alt-svc|www-authenticate|content-length|(content|transfer|accept)-encoding",
     re.IGNORECASE,
 )
-_BROKEN = (OSError, HTTPError)
-_NEVER_CONNECTED = (ConnectTimeoutError, SSLError, ProxyError)
 
 
-def _whole_lines(response: BaseHTTPResponse) -> Iterator[bytes]:
-    """Yields each line as soon as it is complete, so that no key is split between two pieces."""
-    pending = bytearray()
-    size = 0
-    while chunk := response.read1(2**16, decode_content=True):
-        size += len(chunk)
-        if size > MAX_BODY_MB * 2**20:
-            raise OSError(f"the reply is larger than {MAX_BODY_MB} MB")
-        lines, newline, rest = chunk.rpartition(b"\n")
+class _Reply:
+    """Takes a reply as it comes. A stream is passed on, and anything else is kept whole."""
+
+    def __init__(self, begin: Callable[[Head], None], pass_on: Callable[[bytes], None]) -> None:
+        self.head: Head | None = None
+        self.streamed = False
+        self.kept = bytearray()
+        self.reader = ReplyReader()
+        self.broken: Failure | None = None
+        self._begin, self._pass_on = begin, pass_on
+
+    def add(self, head: Head, chunk: bytes) -> None:
+        if self.head is None:
+            self.head = head
+            kinds = (value for name, value in head.headers if name.lower() == "content-type")
+            self.streamed = head.status == 200 and "event-stream" in next(kinds, "")
+            if self.streamed:
+                self._begin(head)
+        # Only whole lines go on, so that no key is split between two pieces.
+        lines, newline, rest = chunk.rpartition(b"\n") if self.streamed else (b"", b"", chunk)
         if newline:
-            yield bytes(pending + lines + newline)
-            pending.clear()
-        pending += rest
-    if pending:
-        yield bytes(pending)
+            self._pass_on(bytes(self.kept + lines + newline))
+            self.kept.clear()
+        self.kept += rest
 
 
 class Relay(BaseHTTPRequestHandler):
@@ -81,15 +85,14 @@ class Relay(BaseHTTPRequestHandler):
         with meter.call() as allowed:
             if not allowed:
                 return self._refuse(400, "This trial may make no more model calls.")
-            upstream = self.server.upstream
-            try:
-                response = upstream.post(self.path, self._headers(meter), sent)
-            except _BROKEN as error:
-                return self._fail(meter, self._broken(error))
+            reply = self._call(meter, sent)
+            if reply.head is None:
+                assert reply.broken
+                meter.record(None, reply.broken)
+                return self._answer_for(reply.broken)
             self.server.reached = True
-            with response:
-                if not (ask and response.status in (400, 422)):
-                    return self._pass_back(meter, response, str(call.get("model")))
+            if not (ask and reply.head.status in (400, 422)):
+                return self._pass_back(meter, reply.head, reply, str(call.get("model")))
         self.server.asks_for_usage = False  # perhaps it does not know the option
         return self._serve(meter, call, body)
 
@@ -105,45 +108,47 @@ class Relay(BaseHTTPRequestHandler):
                 headers[name] = " ".join(value.split())
         return headers
 
-    def _pass_back(self, meter: Meter, response: BaseHTTPResponse, model: str) -> None:
-        upstream, status = self.server.upstream, response.status
-        streamed = status == 200 and "event-stream" in response.headers.get("Content-Type", "")
-        reader, content, failure = ReplyReader(), b"", None
-        pieces = map(upstream.masked, _whole_lines(response))
-        try:
-            if streamed:
-                self._stream(response, pieces, reader)
-            else:
-                content = b"".join(pieces)
-                reader.read_json(content)
-        except _BROKEN as error:
-            failure = self._broken(error)
-            self.close_connection = True
-        if status != 200 or reader.error:
-            failure = upstream.read_failure(status, reader.error or content)
-        self.server.served_model = reader.model or self.server.served_model
-        meter.record(reader.usage(upstream.rates_for(model)), failure)
-        if streamed:
-            if not self.close_connection or not failure:
-                self._write(b"0\r\n\r\n")
-        elif failure and (self.close_connection or failure.status in (401, 402, 403)):
-            self._answer_for(failure)
-        else:
-            self._begin(response, "Content-Length", str(len(content)))
-            self._write(content)
+    def _call(self, meter: Meter, body: bytes) -> _Reply:
+        """Makes the call. It is read to its end even if the program has gone, as it is billed."""
+        upstream = self.server.upstream
 
-    def _stream(
-        self, response: BaseHTTPResponse, pieces: Iterator[bytes], reader: ReplyReader
-    ) -> None:
-        self._begin(response, "Transfer-Encoding", "chunked")
-        for lines in pieces:
-            reader.read_events(lines)
-            # The reply is read to its end even if the program has gone, since it is billed anyway.
+        def pass_on(lines: bytes) -> None:
+            lines = upstream.masked(lines)
+            reply.reader.read_events(lines)
             self._write(b"%x\r\n%b\r\n" % (len(lines), lines))
 
-    def _begin(self, response: BaseHTTPResponse, name: str, value: str) -> None:
-        kept = [pair for pair in response.headers.items() if not _NOT_PASSED_ON.fullmatch(pair[0])]
-        lines = [f"HTTP/1.1 {response.status} ", *map(": ".join, [*kept, (name, value)])]
+        reply = _Reply(lambda head: self._begin(head, "Transfer-Encoding", "chunked"), pass_on)
+        try:
+            reply.head = upstream.post(self.path, self._headers(meter), body, reply.add)
+        except OSError as error:
+            reply.broken = self._broken(error)
+            self.close_connection = True
+        if reply.streamed and reply.kept and not reply.broken:
+            pass_on(bytes(reply.kept))
+        return reply
+
+    def _pass_back(self, meter: Meter, head: Head, reply: _Reply, model: str) -> None:
+        upstream, reader, failure = self.server.upstream, reply.reader, reply.broken
+        content = b""
+        if not (reply.streamed or failure):
+            content = upstream.masked(bytes(reply.kept))
+            reader.read_json(content)
+        if head.status != 200 or reader.error:
+            failure = upstream.read_failure(head.status, reader.error or content)
+        self.server.served_model = reader.model or self.server.served_model
+        meter.record(reader.usage(upstream.rates_for(model)), failure)
+        if reply.streamed:
+            if not reply.broken:
+                self._write(b"0\r\n\r\n")
+        elif failure and (reply.broken or failure.status in (401, 402, 403)):
+            self._answer_for(failure)
+        else:
+            self._begin(head, "Content-Length", str(len(content)))
+            self._write(content)
+
+    def _begin(self, head: Head, name: str, value: str) -> None:
+        kept = [pair for pair in head.headers if not _NOT_PASSED_ON.fullmatch(pair[0])]
+        lines = [f"HTTP/1.1 {head.status} ", *map(": ".join, [*kept, (name, value)])]
         self._write(self.server.upstream.masked("\r\n".join([*lines, "", ""]).encode("latin-1")))
 
     def _write(self, content: bytes) -> None:
@@ -152,15 +157,11 @@ class Relay(BaseHTTPRequestHandler):
         except OSError:
             self.close_connection = True
 
-    def _broken(self, error: Exception) -> Failure:
-        why = str(error.__cause__ or error).encode(errors="replace")
-        never = isinstance(error, _NEVER_CONNECTED) and not self.server.reached
+    def _broken(self, error: OSError) -> Failure:
+        why = str(error).encode(errors="replace")
+        never = isinstance(error, NotConnected) and not self.server.reached
         status = UNREACHABLE if never else 502
         return Failure(status, clip(self.server.upstream.masked(why).decode(), 300))
-
-    def _fail(self, meter: Meter, failure: Failure) -> None:
-        meter.record(None, failure)
-        self._answer_for(failure)
 
     def _answer_for(self, failure: Failure) -> None:
         """Answers in the proxy's own words: a provider that refuses a key may quote parts of it.

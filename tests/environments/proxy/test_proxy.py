@@ -195,7 +195,7 @@ def test_trials_at_once_are_counted_apart(model, proxy_to):
         ((429, {}), TrialError, "429"),
         ((529, b"<html>busy"), TrialError, "busy"),
         ((200, b'data: {"type":"error","error":{"message":"busy"}}\n', EVENTS), TrialError, "busy"),
-        (None, TrialError, "aborted"),
+        (None, TrialError, "Empty reply"),
     ],
 )
 def test_a_failure_is_classified_by_status(chat_server, proxy_to, answer, expected, words):
@@ -251,7 +251,7 @@ def test_certificate_variables_apply(chat_server, proxy_to, monkeypatch, tmp_pat
     authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("127.0.0.1").configure_cert(context)
     url = chat_server(context=context).url
-    assert "CERTIFICATE_VERIFY_FAILED" in one_call(proxy_to(url))[1].last_failure.message
+    assert "unable to get local issuer" in one_call(proxy_to(url))[1].last_failure.message
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
     assert one_call(proxy_to(url))[0].status_code == 200
