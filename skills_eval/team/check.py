@@ -18,7 +18,7 @@ from skills_eval.team.model import (
     Overlap,
     TeamReport,
 )
-from skills_eval.team.overlap import MAX_LISTED, find_overlaps, flag_by_domains
+from skills_eval.team.overlap import MAX_LISTED, find_overlaps
 from skills_eval.team.roster import Roster
 from skills_eval.team.scope import Scope
 from skills_eval.team.team import Team
@@ -60,8 +60,7 @@ def _score_parts(
     """Returns means over agents, not counts of pairs, so that size alone costs a team nothing."""
     worst: dict[str, float] = {}
     for overlap in overlaps:
-        # Agents cut from one template for different subjects are pointed out, but do not compete.
-        if overlap.finding in ("near_copy", "overlap"):
+        if overlap.flagged:
             for name in overlap.agents:
                 worst.setdefault(name, overlap.score)
     in_conflict = {name for conflict in conflicts for name in conflict.agents}
@@ -91,10 +90,9 @@ def check_team(
     """Returns the report on a team, and the scope of each definition."""
     team = Team(roster.agents, config.domains)
     agents = _agent_reports(team, config, lang)
-    findings = Findings(find_overlaps(team), find_conflicts(team))
+    competing, copies = find_overlaps(team, config.thresholds.max_overlap_score)
+    findings = Findings(competing, find_conflicts(team))
     overlaps, conflicts, judge = review(team, findings) if review else findings
-    if (limit := config.thresholds.max_overlap_score) is not None:
-        flag_by_domains(overlaps, limit)
     owned = {name for agent in agents for name in agent.domains}
     gaps = [
         Gap(name, [agent.id for agent in agents if name in agent.disclaimed])
@@ -108,6 +106,7 @@ def check_team(
     found = [
         *issues.of_conflicts(conflicts),
         *issues.of_overlaps(overlaps),
+        *issues.of_overlaps(copies),
         *issues.of_gaps(gaps, agents, config.lists_domains),
         *issues.of_agents(agents, config.thresholds.min_boundary_score),
         *issues.of_judge(judge),
@@ -126,6 +125,8 @@ def check_team(
         agents=agents,
         overlaps=overlaps[:MAX_LISTED],
         overlaps_left_out=len(overlaps[MAX_LISTED:]),
+        copies=copies[:MAX_LISTED],
+        copies_left_out=len(copies[MAX_LISTED:]),
         conflicts=conflicts[:MAX_LISTED],
         conflicts_left_out=len(conflicts[MAX_LISTED:]),
         gaps=gaps,

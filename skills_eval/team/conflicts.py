@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, cycle, islice, product
 
 from skills_eval.team.domains import language_lexicon
+from skills_eval.team.globs import could_share_a_file
 from skills_eval.team.model import Conflict
 from skills_eval.team.prose import stem, words_of
 from skills_eval.team.rules import USE, Rule
@@ -19,6 +20,8 @@ _RIVALS = [
     [frozenset(map(stem, words_of(choice))) for choice in row.split(",")]
     for row in (
         "tabs,spaces,制表符,空格",
+        "2 spaces,4 spaces",
+        "2 空格,4 空格",
         "single quotes,double quotes,单引号,双引号",
         "camelcase,snake_case,pascalcase,kebab-case,驼峰,下划线",
         "english,chinese,japanese,french,german,spanish,英文,中文,日文",
@@ -115,6 +118,8 @@ def _languages(team: Team, agent: int, rule: Rule) -> frozenset[str]:
 def _could_meet(team: Team, first: Holder, second: Holder) -> bool:
     """Returns whether one piece of work could fall under both rules."""
     (a, one), (b, other) = first, second
+    if not could_share_a_file(team.agents[a].file_patterns, team.agents[b].file_patterns):
+        return False
     # Absolute rules clash across a project, while preferences may differ between its fields.
     absolute = one.firm and other.firm
     if not (team.same_project(a, b) if absolute else team.same_work(a, b)):

@@ -13,7 +13,6 @@ from skills_eval.team import judge_prompt
 from skills_eval.team.definitions import Definition
 from skills_eval.team.judge_prompt import Judgement, Quotes, is_quoted_from
 from skills_eval.team.model import Conflict, Findings, JudgeSummary, Overlap
-from skills_eval.team.overlap import rank
 from skills_eval.team.team import Team
 
 Pair = tuple[str, str]  # the ids of two definitions, in the order of the team
@@ -25,13 +24,18 @@ _ATTEMPTS = 2  # for an answer that cannot be read
 _MOST_CANDIDATES = 20  # in one question
 
 
+def _is_open_to_doubt(overlap: Overlap) -> bool:
+    """Returns whether a verdict can change it. A copy and the user's own limit are facts."""
+    return overlap.finding != "near_copy" and not overlap.over_limit
+
+
 def _pairs_to_judge(team: Team, found: Findings) -> Candidates:
     """Returns pairs with their candidate conflicts: those with a finding, then the most alike."""
     pairs: Candidates = {}
     for conflict in found.conflicts:
         pairs.setdefault(conflict.agents, []).append(conflict.quotes)
     for overlap in found.overlaps:
-        if overlap.finding == "overlap":
+        if _is_open_to_doubt(overlap):
             pairs.setdefault(overlap.agents, [])
     could_meet = team.same_project if team.is_small else team.same_work
     related = [pair for pair in team.near_pairs if could_meet(*pair)]
@@ -70,7 +74,7 @@ def _conflicts_as_judged(
 
 
 def _overlap_as_judged(overlap: Overlap, judgement: Judgement | None) -> Overlap:
-    if judgement is None or overlap.finding != "overlap":  # a copy is a fact, whatever it says
+    if judgement is None or not _is_open_to_doubt(overlap):
         return overlap
     if judgement.same_requests:
         return structs.replace(overlap, confirmed=True)
@@ -112,8 +116,10 @@ class Judge:
             pairs_not_asked=len(pairs) - len(chosen),
             incomplete_reason=render(reason, self.settings.lang) if unanswered else "",
             refuted_conflicts=[conflict for conflict in judged if conflict.confirmed is False],
+            refuted_overlaps=[each for each in overlaps if each.confirmed is False],
         )
-        return Findings(sorted(overlaps, key=rank), conflicts, summary)
+        standing = [each for each in overlaps if each.confirmed is not False]
+        return Findings(standing, conflicts, summary)
 
     def _ask(
         self, questions: dict[Pair, str], candidates: Candidates, budget: int

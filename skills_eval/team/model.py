@@ -32,6 +32,7 @@ class Overlap(Struct, kw_only=True):
     score: float = 0.0  # what the list is ranked by
     flagged: bool = False
     finding: OverlapFinding | None = None  # why it is flagged
+    over_limit: bool = False  # its domain overlap is above `max_overlap_score`
     domain_overlap: float
     shared_domains: list[str]
     description_similarity: float
@@ -57,6 +58,7 @@ class JudgeSummary(Struct, kw_only=True):
     pairs_not_asked: int  # for lack of budget
     incomplete_reason: str
     refuted_conflicts: list[Conflict]
+    refuted_overlaps: list[Overlap]
 
 
 class Findings(NamedTuple):
@@ -135,6 +137,8 @@ class TeamReport(Struct, kw_only=True):
     agents: list[AgentReport]
     overlaps: list[Overlap]
     overlaps_left_out: int
+    copies: list[Overlap]  # alike in text, but for different work
+    copies_left_out: int
     conflicts: list[Conflict]
     conflicts_left_out: int
     gaps: list[Gap]

@@ -7,7 +7,15 @@ from skills_eval.common.text import Lang, Text, clip
 from skills_eval.reports import blocks, formats
 from skills_eval.reports.blocks import Block, Column, Item, Items, Row, Section, Span, Table, note
 from skills_eval.team.issues import some
-from skills_eval.team.model import Conflict, JudgeSummary, Live, Measure, TeamReport, Uptake
+from skills_eval.team.model import (
+    Conflict,
+    JudgeSummary,
+    Live,
+    Measure,
+    Overlap,
+    TeamReport,
+    Uptake,
+)
 
 _FIRST = 10
 _SHORTEST_PASSAGE_BYTES = 60  # about ten words in either language; "You are a" tells nothing
@@ -89,7 +97,7 @@ def _conflicts(report: TeamReport) -> list[Block]:
     return [*shown, *_rest(len(report.conflicts[_ROWS:]) + report.conflicts_left_out)]
 
 
-def _overlaps(report: TeamReport) -> list[Block]:
+def _pairs(pairs: Sequence[Overlap], left_out: int) -> list[Block]:
     items = [
         Item(
             Text(
@@ -104,9 +112,9 @@ def _overlaps(report: TeamReport) -> list[Block]:
             else "",
             "warn" if o.flagged else "muted",
         )
-        for o in report.overlaps[:_ROWS]
+        for o in pairs[:_ROWS]
     ]
-    return [Items(items), *_rest(len(report.overlaps[_ROWS:]))] if items else []
+    return [Items(items), *_rest(len(pairs[_ROWS:]) + left_out)] if items else []
 
 
 def _agents(report: TeamReport) -> list[Block]:
@@ -166,6 +174,8 @@ def _live(live: Live) -> list[Section]:
 def _page(report: TeamReport) -> blocks.Report:
     first, later = _issues(report)
     copies = sum(len(agent.also_found_in) for agent in report.agents)
+    overlaps = _pairs(report.overlaps, report.overlaps_left_out)
+    copied = _pairs(report.copies, report.copies_left_out)
     return blocks.Report(
         Text("team.title"),
         note(Text("team.subtitle", agents=len(report.agents), copies=copies)),
@@ -174,7 +184,8 @@ def _page(report: TeamReport) -> blocks.Report:
             Section(Text("team.section_first"), first),
             *(_live(report.live) if report.live else ()),
             Section(Text("team.section_conflicts"), _conflicts(report)),
-            Section(Text("team.section_overlaps"), _overlaps(report), folded=True),
+            Section(Text("team.section_overlaps"), overlaps, folded=True),
+            Section(Text("team.section_copies"), copied, folded=True),
             Section(Text("team.section_advice"), _advice(report), folded=True),
             Section(Text("team.section_later"), later, folded=True),
             Section(Text("team.section_agents"), _agents(report), folded=True),

@@ -1,13 +1,13 @@
 """Holds what was read from a team's definitions, and says which two could get the same work."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
+from skills_eval.team import division, globs
 from skills_eval.team.definitions import Definition
 from skills_eval.team.domains import Domain, Lexicon, builtin_domains
 from skills_eval.team.model import ROUTED_KINDS
-from skills_eval.team.prose import key_terms, lines_of, word_set, words_of
+from skills_eval.team.prose import lines_of, words_of
 from skills_eval.team.rules import Rule, read_rules
 from skills_eval.team.scope import Scope, read_scope
 from skills_eval.team.similarity import Corpus
@@ -15,9 +15,6 @@ from skills_eval.team.similarity import Corpus
 SMALL_TEAM = 20
 _RELATED_TOPIC = 0.25
 _NOT_SOFTWARE = {"legal", "medical", "financial", "writing"}
-_ROLE_WORDS = word_set("architect developer builder generator best practices patterns standards")
-_SPECIALITY_RATIO = 3  # how many times more often one says a word than the other does
-_PREFIX = 5  # letters, so that "auditor" is counted in "audits"
 
 
 def different_languages(one: frozenset[str], other: frozenset[str]) -> bool:
@@ -49,11 +46,13 @@ class Team:
         return self.corpus.pairs([scope.domains for scope in self.scopes])
 
     def same_work(self, a: int, b: int) -> bool:
-        """Returns whether one request could reach both, going by their subjects."""
-        if self.agents[a].name == self.agents[b].name:
+        """Returns whether one request could reach both, going by their subjects and files."""
+        one, other = self.agents[a], self.agents[b]
+        same_files = globs.name_the_same_files(one.file_patterns, other.file_patterns)
+        if same_files or one.name == other.name:
             return True
         # Without a description, two short prompts may owe their likeness to the rules themselves.
-        by_topic = self.agents[a].description or self.agents[b].description or not self.is_small
+        by_topic = one.description or other.description or not self.is_small
         if by_topic and self.corpus.topic_similarity(a, b) >= _RELATED_TOPIC:
             return True
         if not self.is_small:  # in a large team, many share a domain and never meet
@@ -69,18 +68,15 @@ class Team:
         near = {n for name in ours for n in (name, *self._domains[name].neighbours)}
         return bool(near.intersection(theirs)) or (self._builds(a) and self._builds(b))
 
-    def have_own_specialities(self, a: int, b: int) -> bool:
-        """Returns whether each is about something that the other is not, such as AWS and Azure."""
-        if different_languages(self.scopes[a].languages, self.scopes[b].languages):
-            return True
+    def are_apart(self, a: int, b: int) -> bool:
+        """Returns whether they are for different files, languages, stages or specialities."""
         one, other = self.agents[a], self.agents[b]
-        ours, theirs = _name_terms(one), _name_terms(other)
-        if ours <= theirs or theirs <= ours:  # the general one takes the special one's work too
-            return False
-        special = (_dwells_on(ours - theirs, one, other), _dwells_on(theirs - ours, other, one))
-        # Names like bicep-plan and bicep-implement already show that the work was divided.
-        siblings = one.kind == other.kind and ours & theirs
-        return any(special) if siblings else all(special)
+        return (
+            not globs.could_share_a_file(one.file_patterns, other.file_patterns)
+            or different_languages(self.scopes[a].languages, self.scopes[b].languages)
+            or division.are_different_stages(one, other)
+            or division.have_own_specialities(one, other)
+        )
 
     def _takes_anything(self, agent: int) -> bool:
         definition, scope = self.agents[agent], self.scopes[agent]
@@ -93,21 +89,3 @@ class Team:
     def _builds(self, agent: int) -> bool:
         scope = self.scopes[agent]
         return bool(scope.languages or self._software.intersection(scope.domains))
-
-
-def _name_terms(agent: Definition) -> set[str]:
-    words = words_of(re.sub(r"(\d+)", r" \1", agent.name))
-    return {term[:_PREFIX] for term in key_terms([w for w in words if w not in _ROLE_WORDS])}
-
-
-def _dwells_on(terms: set[str], agent: Definition, other: Definition) -> bool:
-    """Returns whether it often says one of the terms, and the other seldom does."""
-    ours, theirs = (f"{d.name} {d.description} {d.prompt}".lower() for d in (agent, other))
-    for term in terms:
-        # A short term has to be a whole word: "go" is not counted in "good".
-        word = re.compile(rf"\b{re.escape(term)}\b" if len(term.encode()) < 3 else re.escape(term))
-        times, others_times = (len(word.findall(text)) for text in (ours, theirs))
-        expected = others_times * len(ours) / len(theirs)
-        if times >= _SPECIALITY_RATIO * max(1, expected):
-            return True
-    return False

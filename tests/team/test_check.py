@@ -39,7 +39,7 @@ def test_copied_instructions_across_domains_are_pointed_out(team):
         a=f"You are a lawyer.\n{filler(1, length=60)}",
         b=f"You are a nurse.\n{filler(1, length=60)}",
     )
-    assert report["overlaps"][0]["domain_overlap"] == 0
+    assert (report["overlaps"], report["copies"][0]["domain_overlap"]) == ([], 0)
     assert report["issues"][0]["code"] == "copied_instructions"
 
 
@@ -154,7 +154,7 @@ def test_naming_the_other_agent_divides_the_work(team):
     rivals = {"db-admin": "You run MySQL backups.", "db-tuner": "You tune MySQL queries."}
     assert team(**rivals)["overlaps"][0]["flagged"]
     divided = {"db-tuner": "You tune MySQL queries. Restores go to DB-Admin."}
-    assert not team(**divided)["overlaps"][0]["flagged"]
+    assert team(**divided)["overlaps"] == []
 
 
 def test_a_report_replaces_its_earlier_self_but_no_definition(project):

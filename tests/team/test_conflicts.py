@@ -8,6 +8,8 @@ from skills_eval.team.rules import read_rules
 CONTRADICTIONS = [
     ("Always use tabs for indentation.", "Never use tabs for indentation."),
     ("Use tabs for indentation.", "Use 4 spaces for indentation."),
+    ("Use 2 spaces for indentation.", "Use 4 spaces for indentation."),
+    ("一律使用 2 个空格缩进。", "一律使用 4 个空格缩进。"),
     ("Always use PostgreSQL for storage.", "Never use PostgreSQL; use files instead."),
     ("Prefer REST over GraphQL.", "Prefer GraphQL over REST."),
     ("You must use an ORM for database access.", "Don't use ORMs, because they hide queries."),
@@ -36,6 +38,7 @@ CONTRADICTIONS = [
 COMPATIBLE = [
     ("Never use eval.", "Never use eval on user input."),
     ("Use tabs for Makefiles.", "Never use tabs in YAML."),
+    ("Use 2 spaces for indentation.", "Use spaces for indentation."),
     ("Always include tests.", "Never include secrets."),
     ("Write production code.", "Do not write production code."),
     ("Always deploy on Monday.", "Never deploy without approval."),
@@ -148,3 +151,24 @@ def test_each_wording_of_a_rival_choice_is_compared(team):
         a="Always use tabs for indents.", b="Use tabs for indents.", c="Use spaces for indents."
     )
     assert [conflict["agents"] for conflict in report["conflicts"]] == [["a", "c"], ["b", "c"]]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "conflicts"),
+    [("**/*.{ts,tsx}", "src/**/*.ts", 1), ("web/**", "api/**", 0), ("**", "**/*.ts", 0)],
+)
+def test_instructions_on_different_subjects_conflict_over_the_same_files(
+    team, ours, theirs, conflicts
+):
+    header = "---\ndescription: {}\napplyTo: '{}'\n---\n".format
+    report = team(
+        a=header("Billing forms", ours) + "Invoices, refunds, cards. Use Jest for testing.",
+        b=header("Harbour maps", theirs) + "Tides, buoys, charts, piers. Use Vitest for testing.",
+        **{f"n{n}": f"You are number {n}." for n in range(30)},
+    )
+    assert len(report["conflicts"]) == conflicts
+
+
+def test_absolute_rules_for_different_folders_do_not_conflict(team):
+    rule = "---\napplyTo: '{}/**'\n---\n{} use tabs.".format
+    assert team(a=rule("web", "Always"), b=rule("api", "Never"))["conflicts"] == []

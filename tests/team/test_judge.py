@@ -39,6 +39,7 @@ def test_refuted_findings_cost_nothing_and_stay_on_record(judged):
     parts = done.json["score_parts"]
     assert (done.json["conflicts"], parts["agreement"], parts["distinctness"]) == ([], 1, 1)
     assert [c["agents"] for c in done.json["judge"]["refuted_conflicts"]] == [["a", "b"]]
+    assert (done.json["overlaps"], len(done.json["judge"]["refuted_overlaps"])) == ([], 1)
 
 
 def test_the_judge_cannot_lift_a_limit_that_the_user_set(judged, project):
