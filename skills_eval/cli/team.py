@@ -92,15 +92,12 @@ def _judge(args: Namespace) -> Review | None:
     """Returns the review by the judge that the options name, if they ask for one."""
     if args.team_command != "check" or not args.llm_judge:
         return None
-    from skills_eval.agents.openclaw.installation import is_gateway_model
     from skills_eval.cli.progress import ProgressListener
     from skills_eval.inputs.settings.model import Settings
+    from skills_eval.run.setup import check_judge_spec
     from skills_eval.team.judge import Judge
 
-    kind, _, model = (args.judge or "").partition(":")
-    # An agent with tools could act on the definitions that it is shown.
-    if kind not in ("openai", "anthropic") or not model or is_gateway_model(model):
-        raise InputError("--llm-judge needs a model: add --judge openai:MODEL or anthropic:MODEL.")
+    check_judge_spec(args.judge or "")
     judge = AgentSettings(
         spec=args.judge,
         base_url=args.judge_base_url,

@@ -162,15 +162,20 @@ def _judge_settings(settings: Settings) -> AgentSettings:
     return structs.replace(judge, workspace=None, system="")  # the agent's, not the judge's
 
 
+def check_judge_spec(spec: str) -> None:
+    """Raises InputError unless it names a bare model. An agent could act on what it judges."""
+    from skills_eval.agents.openclaw.installation import is_gateway_model
+
+    kind, _, model = spec.partition(":")
+    if kind not in BARE_MODEL_KINDS or not model or is_gateway_model(model):
+        raise InputError("--llm-judge needs a model: add --judge openai:MODEL or anthropic:MODEL.")
+
+
 def make_judge(setup: Setup) -> Agent | None:
     if not setup.options.llm_judge:
         return None
-    from skills_eval.agents.openclaw.installation import is_gateway_model
-
     own = _judge_settings(setup.settings)
-    kind, _, model = own.spec.partition(":")
-    if kind not in BARE_MODEL_KINDS or is_gateway_model(model):
-        raise InputError("--llm-judge needs a model: add --judge openai:MODEL or anthropic:MODEL.")
+    check_judge_spec(own.spec)
     return setup.registry.agent(own, setup.settings, setup.workspace)
 
 

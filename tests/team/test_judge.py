@@ -118,6 +118,14 @@ def test_the_judge_has_to_be_a_plain_model(project, options):
     assert (done.code, "--judge openai:MODEL" in done.err) == (2, True)
 
 
+def test_a_model_behind_the_responses_api_can_judge(judged):
+    text = {"type": "output_text", "text": says(True, [True])}
+    message = {"type": "message", "role": "assistant", "content": [text]}
+    reply = (200, {"status": "completed", "output": [message]})
+    done, _ = judged(TABS, lambda _: reply, "--judge", "openai-responses:m")
+    assert (done.code, done.json["judge"]["pairs_judged"]) == (0, 1)
+
+
 @given(st.lists(st.sampled_from(['"', "}", "\\", "\n", "```", "json", says()])).map("".join))
 def test_no_text_in_a_prompt_makes_the_question_read_as_a_verdict(prompt):
     agent = Definition("a", "a.md", prompt)
