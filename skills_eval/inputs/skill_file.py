@@ -1,18 +1,13 @@
 """Reads a skill's SKILL.md as leniently as the programs that load skills do."""
 
-import re
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from skills_eval.inputs.document import parse_yaml
 from skills_eval.inputs.files import read_text
-from skills_eval.model.errors import InputError
+from skills_eval.inputs.front_matter import read_front_matter
 
 SKILL_FILE = "SKILL.md"
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
-_FIELD = re.compile(r"^([\w-]+):(.*(?:\n(?![\w-]+:).*)*)", re.MULTILINE)
 _TRUE = ("true", "yes", "on", "1")
 
 
@@ -39,23 +34,7 @@ class SkillFile:
         return self.text(key).lower() in _TRUE
 
 
-def _parse(path: Path, header: str) -> dict[str, Any]:
-    with suppress(InputError):
-        if isinstance(data := parse_yaml(path, header).data, dict):
-            return data
-    return {}
-
-
 def read_skill_file(path: Path) -> SkillFile:
-    """Reads the file. Raises InputError only if it is unreadable or not text.
-
-    Front matter that is not YAML, as with a colon in a description, is read one key at a time.
-    """
-    text = read_text(path)
-    if not (block := _FRONT_MATTER.match(text)):
-        return SkillFile(path, None, text.strip())
-    fields = _parse(path, block[1]) or {
-        key: _parse(path, f"{key}:{value}").get(key, value.strip())
-        for key, value in _FIELD.findall(block[1])
-    }
-    return SkillFile(path, fields, text[block.end() :].strip())
+    """Reads the file. Raises InputError only if it is unreadable or not text."""
+    fields, body, _ = read_front_matter(path, read_text(path))
+    return SkillFile(path, fields, body)

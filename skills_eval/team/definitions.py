@@ -10,6 +10,7 @@ from typing import Any
 from skills_eval.common.text import Text
 from skills_eval.inputs.document import parse_json, parse_yaml
 from skills_eval.inputs.files import read_text
+from skills_eval.inputs.front_matter import read_front_matter
 from skills_eval.model.errors import InputError
 from skills_eval.team.discovery import DATA_ENDINGS, RULE_FILES, SKILL_FILE, Candidate
 from skills_eval.team.model import Kind
@@ -23,8 +24,6 @@ _INSTRUCTION_ENDINGS = (".mdc", ".instructions.md", "copilot-instructions.md", *
 _INSTRUCTION_FILES = re.compile(
     r"(AGENTS|CLAUDE|GEMINI|SOUL|IDENTITY|USER|TOOLS|MEMORY|HEARTBEAT|BOOTSTRAP|RULE)\.md"
 )
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_FIELD = re.compile(r"([A-Za-z_][\w-]*)[ \t]*[:：](.*)")
 
 Fields = dict[str, Any]
 Warn = Callable[[str, Text], None]  # an issue's code, and its message
@@ -99,40 +98,13 @@ def _define(path: Path, fields: Fields, prompt: str, name: str, source: str) -> 
     )
 
 
-def _line_by_line(path: Path, header: str) -> Fields:
-    """Reads front matter as Claude Code and Cursor do: all after a key's colon is its value."""
-    blocks: dict[str, list[str]] = {}
-    lines: list[str] = []
-    for line in header.split("\n"):
-        if found := _FIELD.match(line):
-            lines = blocks.setdefault(found[1], [])
-            line = found[2]
-        lines.append(line)
-    fields: Fields = {}
-    for key, block in blocks.items():
-        value = "\n".join(block)
-        try:
-            fields[key] = parse_yaml(path, f"value: {value}").data["value"]
-        except InputError:
-            fields[key] = value.strip()
-    return fields
-
-
-def _front_matter(path: Path, text: str, source: str, warn: Warn) -> tuple[Fields, str]:
-    found = _FRONT_MATTER.match(text)
-    if not found:
-        if re.match(r"---[ \t]*\n[\w-]+:", text):
-            warn("front_matter", Text("team.unclosed_front_matter", source=source))
-        return {}, text
-    try:
-        fields = parse_yaml(Path(source), found[1], first_line=2).data or {}
-    except InputError as error:
-        fields = _line_by_line(path, found[1]) or None
-        if fields and path.suffix != ".mdc":  # Cursor itself writes `globs: *.ts`
-            warn("front_matter", Text("team.loose_front_matter", problem=str(error)))
-    if not isinstance(fields, dict):  # prose between two rules
-        return {}, text
-    return _keyed(fields), text[found.end() :].strip()
+def _front_matter(text: str, source: str, warn: Warn) -> tuple[Fields, str]:
+    fields, body, problem = read_front_matter(Path(source), text)
+    if fields is None and re.match(r"---[ \t]*\n[\w-]+:", body):
+        warn("front_matter", Text("team.unclosed_front_matter", source=source))
+    if problem and not source.endswith(".mdc"):  # Cursor itself writes `globs: *.ts`
+        warn("front_matter", Text("team.loose_front_matter", problem=problem))
+    return _keyed(fields or {}), body
 
 
 def _entries(data: object, name: str) -> Iterator[tuple[str, Fields]]:
@@ -181,7 +153,7 @@ def read_definitions(candidate: Candidate, source: str, warn: Warn) -> list[Defi
         entries = [*_entries(parse(path, text).data, candidate.name)] or [(candidate.name, {})]
         prompts = [(name, fields, _prompt(fields)) for name, fields in entries]
     else:
-        fields, body = _front_matter(path, text.strip(), source, warn)
+        fields, body = _front_matter(text, source, warn)
         if candidate.needs_front_matter and not {"name", "description"} & fields.keys():
             return []
         parts = [_prompt(fields), body, *(_read(part).strip() for part in candidate.parts)]
