@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import structs
 
 from skills_eval.common.text import Text, clip
-from skills_eval.drafting.drafts import DraftedCase, read_drafts
+from skills_eval.drafting.drafts import DraftedCase, Drafts, read_drafts
 from skills_eval.drafting.outcome import Outcome, Untested
 from skills_eval.drafting.proof import TRIALS, Proof, Prover
 from skills_eval.drafting.questions import DraftingCall, drafting_calls, spread
@@ -154,10 +154,8 @@ class Drafter:
             drafts = read_drafts(
                 result.reply if result else "", subjects, self._worker.tested, types
             )
-        except ValueError:
-            reason = Text("drafting.stopped")
-            if result:
-                reason = Text("drafting.no_answer", problem=clip(result.reason or result.reply))
+        except ValueError as error:
+            reason = _unreadable(result, error)
             outcome.untested += [Untested(subject, reason, False) for subject in subjects]
             outcome.unmeasured += len(subjects)
             return []
@@ -165,9 +163,7 @@ class Drafter:
         drafted = {case.subject.id for case in drafts.cases}
         for subject in (subject for subject in subjects if subject.id not in drafted):
             skipped = subject.id in drafts.skipped
-            why = clip(drafts.skipped.get(subject.id, ""), 200)
-            reason = Text("drafting.skipped" if skipped else "drafting.no_draft", reason=why)
-            outcome.untested.append(Untested(subject, reason, skipped))
+            outcome.untested.append(Untested(subject, _undrafted(subject, drafts), skipped))
         return sorted(drafts.cases, key=lambda case: subjects.index(case.subject))
 
     def _note_proofs(self, proofs: Sequence[Proof]) -> None:
@@ -181,6 +177,27 @@ class Drafter:
             if worst.problem and all(proof.problem for proof in own):
                 untested = Untested(worst.drafted.subject, worst.problem, worst.measured)
                 outcome.untested.append(untested)
+
+
+def _unreadable(result: TaskResult | None, error: ValueError) -> Text:
+    """Returns why a drafting call gave no drafts."""
+    if result is None:
+        return Text("drafting.stopped")
+    if result.score is None:
+        return Text("drafting.no_answer", problem=clip(result.reason))
+    if not result.reply.strip():
+        return Text("drafting.empty_reply")
+    problem = clip(result.reason or str(error))  # the trial knows if the reply was cut off
+    return Text("drafting.invalid_reply", problem=problem, reply=clip(result.reply, 80))
+
+
+def _undrafted(subject: Subject, drafts: Drafts) -> Text:
+    """Returns why a readable reply has no case for the subject."""
+    if subject.id in drafts.skipped:
+        return Text("drafting.skipped", reason=clip(drafts.skipped[subject.id], 200))
+    if subject.id in drafts.faults:
+        return Text("drafting.invalid_draft", problem=clip(drafts.faults[subject.id], 200))
+    return Text("drafting.no_draft")
 
 
 def _batches(cases: Sequence[DraftedCase]) -> Iterator[list[DraftedCase]]:

@@ -62,17 +62,18 @@ class Drafts:
     cases: list[DraftedCase] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)  # a subject's id -> the model's reason
     invalid: int = 0
+    faults: dict[str, str] = field(default_factory=dict)  # a subject's id -> why a draft is invalid
 
 
 def _case(draft: _Draft, subject: Subject, number: int, agent: Agent) -> dict[str, Any]:
     """Returns the case. Raises ValueError for a draft with a check that is not allowed, or none."""
     checks = draft.checks
     if any(check.get("type") not in _CHECKS or check.keys() - _CHECK_KEYS for check in checks):
-        raise ValueError
+        raise ValueError("it has a check that a draft may not use")
     if subject.skill and agent.calls_visible:
         checks = [{"type": "skill_used", "value": subject.text}, *checks]
     if not checks:
-        raise ValueError
+        raise ValueError("it has no check")
     case = {"id": f"{subject.id}.{number}", "dimension": DIMENSIONS[subject.kind]}
     # A command finds the workspace's copy only in a folder, and a bare model gets tools there.
     in_folder = bool(subject.skill) or (agent.has_tools and not agent.always_in_folder)
@@ -99,8 +100,10 @@ def read_drafts(reply: str, subjects: Sequence[Subject], agent: Agent, types: Ch
                 subject, case, draft.why, draft.script_result and bool(subject.skill)
             )
             drafted.task(types)
-        except (ValidationError, ValueError, KeyError, InputError):
+        except (ValidationError, ValueError, KeyError, InputError) as error:
             drafts.invalid += 1
+            item = str(raw.get("item")) if isinstance(raw, dict) else ""
+            drafts.faults |= {s.id: str(error) for n, s in numbered.items() if str(n) == item}
             continue
         if number <= _CASES_A_SUBJECT:
             drafts.cases.append(drafted)

@@ -44,7 +44,7 @@ def _shortened(text: str, limit: int) -> str:
 def _skill_files(subject: Subject, found: Subjects) -> dict[str, str]:
     assert subject.skill
     folder, files = subject.skill.folder, dict[str, str]()
-    for path in (subject.skill.file.path, *found.files_of(subject)):
+    for path in (subject.skill.file.path, *found.files_of(subject.place)):
         if sum(map(len, [*files, *files.values()])) >= _LONGEST_SKILL:
             break
         with suppress(OSError, UnicodeDecodeError), path.open(encoding="utf-8-sig") as file:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from skills_eval.common.digest import digest
+from skills_eval.common.digest import digest, file_digest
 from skills_eval.drafting.passages import split_passages
 from skills_eval.environments.throwaway.contents import FOLDER, workspace_contents
 from skills_eval.environments.throwaway.prompt import INSTRUCTION_FILES
@@ -35,7 +35,7 @@ class Subject:
     """A rule, a fact or a skill."""
 
     kind: Kind
-    id: str  # the same wherever its text stands in the file
+    id: str  # changes with its text or a skill's files, and not with its place in a file
     place: str  # its file or folder, from the workspace
     text: str  # of a skill: its name
     line: int = 0
@@ -77,9 +77,10 @@ class Subjects:
         lines = enumerate(self._lines[subject.place])
         return "".join(f"{line}\n" for n, line in lines if n not in gone)
 
-    def files_of(self, subject: Subject) -> list[Path]:
-        """Returns a skill's files apart from SKILL.md, its scripts first."""
-        places = (Path(place) for place in self._contents if place.startswith(f"{subject.place}/"))
+    def files_of(self, folder: str) -> list[Path]:
+        """Returns the files of a skill's folder apart from SKILL.md, its scripts first."""
+        prefix = f"{folder}/"
+        places = (Path(place) for place in self._contents if place.startswith(prefix))
         own = [
             self._root / place
             for place in places
@@ -106,4 +107,6 @@ class Subjects:
         inside = skill.folder.is_relative_to(self._root)
         place = skill.folder.relative_to(self._root) if inside else skill.folder
         name = re.sub(r"[^\w-]+", "-", skill.name)
-        return Subject("skill", f"skill-{name}", str(place), skill.name, skill=skill)
+        files = [skill.file.path, *self.files_of(str(place))]
+        version = digest(sorted((path.name, file_digest(path)) for path in files))[:8]
+        return Subject("skill", f"skill-{name}-{version}", str(place), skill.name, skill=skill)

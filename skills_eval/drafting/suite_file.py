@@ -8,6 +8,7 @@ from pathlib import Path
 import yaml
 
 from skills_eval.common.text import Lang, Text, clip, printable, render
+from skills_eval.drafting.case_ids import SUBJECT_ID
 from skills_eval.drafting.drafts import DraftedCase
 from skills_eval.drafting.outcome import Outcome
 from skills_eval.drafting.subjects import Subject
@@ -16,9 +17,8 @@ from skills_eval.inputs.files import read_text
 from skills_eval.model.errors import InputError
 from skills_eval.store.disk import write_atomically
 
-_SUBJECT = r"(?:rule|fact|skill)-[\w-]+"
-_RECORDED = re.compile(rf"^\s*# \[({_SUBJECT})\]", re.MULTILINE)
-_CASE_ID = re.compile(rf"""^[\s-]*id: ["']?(({_SUBJECT})\.\d+)""", re.MULTILINE)
+_RECORDED = re.compile(rf"^\s*# \[({SUBJECT_ID})\]", re.MULTILINE)
+_CASE_ID = re.compile(rf"""^[\s-]*id: ["']?(({SUBJECT_ID})\.\d+)""", re.MULTILINE)
 
 
 def _comment(text: Text | str, lang: Lang) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import sys
 
 import pytest
@@ -235,12 +236,53 @@ def test_only_a_judge_named_in_the_command_gets_the_files(project, draft, chat_s
     assert sum(map(is_drafting, draft.server.calls)) == len(own) == 2
 
 
-@pytest.mark.parametrize("reply", ["I cannot help.", "[1]", '{"cases": 3}'])
-def test_an_unreadable_answer_leaves_the_run_unfinished(draft, reply):
+@pytest.mark.parametrize(
+    ("reply", "said"),
+    [
+        ("I cannot help.", "not valid (the reply holds no valid JSON). It began: “I cannot help.”"),
+        ("[1]", "reply was not valid (Expected `object`"),
+        ('{"cases": 3}', "`$.cases`"),
+        ("", "reply was empty"),
+        ((400, {"error": {"message": "no such model"}}), "call to the drafting model failed"),
+    ],
+)
+def test_an_unreadable_answer_leaves_the_run_unfinished(draft, reply, said):
     draft.server.answer = lambda call: reply
     done = draft()
     assert (done.code, draft.file.exists()) == (3, False)
-    assert "no readable answer" in done.json["untested"][0]["reason"]
+    assert said in done.json["untested"][0]["reason"]
+
+
+def test_a_missing_draft_is_told_from_an_invalid_one(draft):
+    draft.server.answer = lambda call: json.dumps({"cases": [{"item": 1, "input": "Hi."}]})
+    reasons = {each["source"]: each["reason"] for each in draft().json["untested"]}
+    assert reasons["AGENTS.md:3"].endswith("was not valid: it has no check")
+    assert reasons["AGENTS.md:4"].endswith("reply had no case for it.")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "redrafted"),
+    [
+        ("price.sh", SCRIPT.replace("137", "138"), 1),
+        ("SKILL.md", f"{MANIFEST}Round up.", 1),
+        ("SKILL.md", None, 0),
+        ("", None, 0),
+    ],
+    ids=["script", "instructions", "no manifest", "no folder"],
+)
+def test_the_cases_of_a_changed_or_removed_skill_are_named(
+    project, draft, skill, name, text, redrafted
+):
+    project.write("AGENTS.md", "")
+    project.write("MEMORY.md", "")
+    cases = draft("--repeats", 1).json["added"]
+    project.write("skills/freight/evals/evals.json", "[]")  # its tests are no part of it
+    assert (len(cases), draft().json["outdated"]) == (1, [])
+    path = project.path / "skills/freight" / name
+    path.write_text(text) if text else path.unlink() if name else shutil.rmtree(path)
+    done = draft("--repeats", 1)
+    assert (done.json["outdated"], len(done.json["added"])) == (cases, redrafted)
+    assert f"delete them: {cases[0]}." in draft("--format", "terminal").out
 
 
 @pytest.mark.parametrize(
@@ -292,6 +334,7 @@ def test_init_offers_it_with_its_cost_and_drafts_nothing(project, draft):
 def test_cases_can_be_drafted_for_one_skill(draft, skill):
     setup = prepare(Options(repeats=1))
     outcome = draft_for_skill(setup, "freight", Listener())
-    assert [each.case["id"] for each in outcome.cases] == ["skill-freight.1"]
+    (drafted,) = outcome.cases
+    assert re.fullmatch(r"skill-freight-\w{8}\.1", drafted.case["id"])
     with pytest.raises(InputError, match="freight"):
         draft_for_skill(setup, "fraight", Listener())
