@@ -9,25 +9,11 @@ from skills_eval.cli.evaluate import options_from, prints_to_stderr
 from skills_eval.cli.output import Output, tell
 from skills_eval.cli.progress import ProgressListener
 from skills_eval.cli.skills_arguments import FORMATS
-from skills_eval.common.secrets import redacted, remember_environment
-from skills_eval.inputs.settings.load import load_settings, settings_documents
-from skills_eval.inputs.settings.options import Options
-from skills_eval.inputs.settings.workspace import find_workspace
+from skills_eval.common.secrets import redacted
 from skills_eval.model.errors import ExitCode, InputError
 from skills_eval.model.run import encode_json
 from skills_eval.reports.formats import render_report
-from skills_eval.run.plan import Plan
-from skills_eval.run.setup import Setup, load_plugins
-
-
-def _prepare(options: Options) -> Setup:
-    """Returns the set-up of a run without its tasks, which are slow to load and not needed."""
-    remember_environment()
-    workspace = find_workspace(options.workspace)
-    documents = settings_documents(workspace)
-    settings = load_settings(documents, options)
-    registry = load_plugins(workspace, settings)
-    return Setup(options, workspace, False, documents, settings, registry, Plan("", []))
+from skills_eval.run.setup import Setup, prepare
 
 
 def _list(setup: Setup, folder: str | None, output: Output) -> ExitCode:
@@ -53,12 +39,11 @@ def _test(setup: Setup, args: Namespace, output: Output) -> ExitCode:
     lang = setup.settings.lang
     with prints_to_stderr():
         experiment = Experiment(setup, args.skill)
-        skill, cases = experiment.skill, experiment.cases
-        output.spare([skill.file.path, *cases.files])
-        if not (cases.lift or cases.triggers):
+        output.spare([experiment.skill.file.path, *experiment.cases.files])
+        if not (experiment.cases.lift or experiment.cases.triggers):
             from skills_eval.cli.skills_draft import offer_drafts
 
-            return offer_drafts(experiment, args.draft, may_call=not args.dry_run)
+            experiment = Experiment(offer_drafts(experiment, args, output), args.skill)
         if args.dry_run:
             expected = experiment.forecast()
         else:
@@ -84,7 +69,7 @@ def _test(setup: Setup, args: Namespace, output: Output) -> ExitCode:
     gated = setup.options.fail_on_regression
     if gated and found.verdict == "hurts":
         return ExitCode.GATE_FAILED
-    undecided = gated and (not found.cases or cases.unjudged)
+    undecided = gated and (not found.cases or experiment.cases.unjudged)
     return (
         ExitCode.INCOMPLETE
         if found.incomplete_reason or undecided or not written
@@ -97,6 +82,6 @@ def run(args: Namespace) -> ExitCode:
         raise InputError("Write `skills`, `skills DIR` or `skills test SKILL`.")
     output = Output(args.output, args.format, FORMATS)
     with prints_to_stderr():
-        setup = _prepare(options_from(args))
+        setup = prepare(options_from(args), with_tasks=False)
     output.spare(document.path for document in setup.documents)
     return _test(setup, args, output) if args.skill else _list(setup, args.first, output)

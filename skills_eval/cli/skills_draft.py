@@ -1,31 +1,50 @@
 """Offers to draft tests for a skill that has none."""
 
 import sys
+from argparse import Namespace
+from dataclasses import replace
 
-from skills_eval.cli.output import tell
+from msgspec import structs
+
+from skills_eval.cli.output import Output, tell
 from skills_eval.cli.progress import ProgressListener
 from skills_eval.common.text import Text, render
-from skills_eval.model.errors import ExitCode, InputError
+from skills_eval.drafting.outcome import Outcome
+from skills_eval.model.errors import BudgetSpent, EvalError, InputError
+from skills_eval.run.setup import Setup
 from skills_eval.skills.experiment import Experiment
 from skills_eval.skills.first_tests import draft_first_tests, drafts_file
 
 
-def offer_drafts(experiment: Experiment, agreed: bool, may_call: bool) -> ExitCode:
-    """Drafts tests if the user agrees, by `--draft` or on a terminal. Raises InputError if not."""
+def _with_limits_left(setup: Setup, drafting: Outcome) -> Setup:
+    """Returns the set-up with what drafting left of its limits. Raises BudgetSpent for nothing."""
+    settings = setup.settings
+    budget = settings.budget and settings.budget - drafting.calls
+    max_cost = settings.max_cost and settings.max_cost - drafting.cost_usd
+    if any(left is not None and left <= 0 for left in (budget, max_cost)):
+        raise BudgetSpent(render(Text("skills.spent_on_drafts"), settings.lang))
+    return replace(setup, settings=structs.replace(settings, budget=budget, max_cost=max_cost))
+
+
+def offer_drafts(experiment: Experiment, args: Namespace, output: Output) -> Setup:
+    """Drafts tests if the user agrees, and returns the set-up in which to run them.
+
+    Raises InputError if the user does not agree, and EvalError if no test can follow.
+    """
     skill, lang = experiment.skill, experiment.setup.settings.lang
-    path = drafts_file(skill)
+    path, agreed = drafts_file(skill), args.draft
     lack = render(Text("skills.no_tests", name=skill.name, folder=path.parent), lang)
-    if may_call and not agreed and sys.stdin.isatty() and sys.stderr.isatty():
+    if not (agreed or args.dry_run) and sys.stdin.isatty() and sys.stderr.isatty():
         tell(f"{lack}\n{render(Text('skills.ask_to_draft', path=path), lang)}")
         agreed = sys.stdin.readline().strip().lower() in ("y", "yes", "是")
-    if not (agreed and may_call):
+    if args.dry_run or not agreed:
         raise InputError(f"{lack} {render(Text('skills.offer_drafts'), lang)}")
+    output.spare([path])
     outcome = draft_first_tests(experiment, ProgressListener())
-    if outcome.cases:
-        tell(render(Text("skills.drafted", count=len(outcome.cases), path=path), lang))
-        return ExitCode.DONE
-    if outcome.stop:
-        raise outcome.stop
-    reasons = [each.reason for each in outcome.untested]
-    tell(render(Text("skills.none_drafted", reasons=reasons), lang))
-    return ExitCode.INCOMPLETE
+    if not outcome.cases:
+        reasons = [each.reason for each in outcome.untested]
+        failure = Text("skills.none_drafted", reasons=reasons, path=path)
+        raise outcome.stop or EvalError(render(failure, lang))
+    facts = {"count": len(outcome.cases), "calls": outcome.calls, "path": path}
+    tell(render(Text("skills.drafted", **facts), lang))
+    return _with_limits_left(experiment.setup, outcome)

@@ -108,11 +108,12 @@ def load_plugins(workspace: Path, settings: Settings) -> Registry:
     return Registry.load()
 
 
-def prepare(options: Options) -> Setup:
+def prepare(options: Options, with_tasks: bool = True) -> Setup:
+    """Returns the set-up. A command that brings its own tasks saves the time of loading a suite."""
     remember_environment()
     workspace = find_workspace(options.workspace)
     documents = settings_documents(workspace)
-    example = _wants_example(options) and "agent" not in documents[0].data
+    example = with_tasks and _wants_example(options) and "agent" not in documents[0].data
     if example:
         pinned = load_document(CONFIG_DIR / "example.json").data
         options = replace(
@@ -123,9 +124,10 @@ def prepare(options: Options) -> Setup:
         )
     settings = load_settings(documents, options)
     registry = load_plugins(workspace, settings)
-    plan = make_plan(registry, settings, options, workspace)
+    plan = make_plan(registry, settings, options, workspace) if with_tasks else Plan("", [])
     setup = Setup(options, workspace, example, documents, settings, registry, plan)
-    _check_dimension_names(setup)
+    if with_tasks:
+        _check_dimension_names(setup)
     return setup
 
 

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
 from skills_eval.common.text import Text, clip, render
+from skills_eval.drafting.case_ids import is_drafted
 from skills_eval.run.assemble import MAX_ERROR_SHARE
 from skills_eval.skills import measures
-from skills_eval.skills.cases import SkillCases
+from skills_eval.skills.cases import EVALS, SkillCases
 from skills_eval.skills.experiment import Experiment, Results
 from skills_eval.skills.model import Assessment, Outcome
 
@@ -51,6 +53,18 @@ def _description_fault(found: Assessment) -> Text | None:
     return None
 
 
+def _caveats(found: Assessment) -> dict[str, Text | str]:
+    """Returns what a verdict of `keep` does not show, by its place in that sentence."""
+    folder = Path(found.folder, EVALS)
+    count = sum(is_drafted(case.id) for case in found.cases)
+    drafted = Text("skills.caveat_drafted", count=count, total=len(found.cases), folder=folder)
+    untried = Text("skills.caveat_false_rate", path=folder / "eval_queries.json")
+    return {
+        "drafted": drafted if count else "",
+        "false_rate": untried if found.triggers.false_rate is None else "",
+    }
+
+
 def _conclusion(found: Assessment) -> tuple[Outcome, Text]:
     lift = found.lift
     values = {"name": clip(found.skill, 64), "points": abs(lift.overall_delta or 0)}
@@ -61,7 +75,7 @@ def _conclusion(found: Assessment) -> tuple[Outcome, Text]:
     if fault := _description_fault(found):
         return "fix_description", Text("skills.end_fix_description", fault=fault, **values)
     if lift.verdict == "improved":
-        return "keep", Text("skills.end_keep", **values)
+        return "keep", Text("skills.end_keep", **values, **_caveats(found))
     if lift.verdict == "no_detectable_change":
         return "no_difference", Text("skills.end_no_difference", **values)
     return "not_measured", Text("skills.end_no_lift", **values)

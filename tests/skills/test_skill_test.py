@@ -132,7 +132,9 @@ def test_without_a_judge_the_lift_is_not_measured_and_the_gate_is_not_passed(pro
     assert "--judge" in done.err
 
 
-def test_tests_are_drafted_for_a_folder_that_has_none(project, model, tmp_path):
+@pytest.fixture
+def untested(model, tmp_path):
+    """The folder of a skill with no tests, for which the model can draft one."""
     folder = write_skill(tmp_path / "helpful", "Use it for codes.", "RULE: the code is RIGHT.")
     draft = {"input": "ASK HELPFUL hard", "checks": [{"type": "contains", "value": "RIGHT"}]}
     choose = model.script
@@ -144,10 +146,38 @@ def test_tests_are_drafted_for_a_folder_that_has_none(project, model, tmp_path):
         return json.dumps({"cases": [draft | {"item": item}]})
 
     model.script = script
-    done = project.run("skills", "test", folder, "--draft")
-    assert done.code == 0, done.err
-    assert "ASK HELPFUL hard" in (folder / "evals/cases.yaml").read_text()
-    assert project.run("skills", "test", folder).json["verdict"] == "keep"
+    return folder
+
+
+def test_drafted_tests_are_run_at_once_and_keeping_has_its_caveats(project, untested):
+    done = project.run("skills", "test", untested, "--draft")
+    assert (done.code, done.json["verdict"]) == (0, "keep"), done.err
+    assert "ASK HELPFUL hard" in (untested / "evals/cases.yaml").read_text()
+    assert "drafted cases (1 of 1)" in done.json["conclusion"]
+    assert "False triggers were not measured" in done.json["conclusion"]
+    other = [{"query": "ASK RIVAL easy", "should_trigger": False}]
+    (untested / "evals/eval_queries.json").write_text(json.dumps(other))
+    sentence = project.run("skills", "test", untested).json["conclusion"]
+    assert ("drafted cases" in sentence, "False triggers" in sentence) == (True, False)
+
+
+def test_one_budget_covers_the_drafting_and_the_test(project, model, untested):
+    command = ["skills", "test", untested, "--draft"]
+    tested = project.run(*command).json["calls"]
+    drafting = len(model.calls) - tested
+    for budget, said in [(drafting, "Run this command again"), (drafting + 2, "incomplete")]:
+        (untested / "evals/cases.yaml").unlink()
+        model.calls.clear()
+        done = project.run(*command, "--budget", budget)
+        assert (done.code, len(model.calls)) == (3, budget)
+        assert said in done.err
+
+
+def test_a_failed_draft_says_why_and_what_to_do(project, model, untested):
+    model.script = lambda call: "Sorry."
+    done = project.run("skills", "test", untested, "--draft")
+    assert done.code == 3
+    assert all(words in done.err for words in ("not valid", "Sorry.", "evals/cases.yaml"))
 
 
 def test_limits(project, model):
