@@ -1,8 +1,9 @@
 """`--dry-run`: what a run would take, without a call."""
 
+from collections.abc import Sequence
 from functools import reduce
 
-from skills_eval.cli.output import Output
+from skills_eval.cli.output import Output, tell
 from skills_eval.common.text import Text, render
 from skills_eval.model.errors import ExitCode
 from skills_eval.model.run import encode_json
@@ -37,14 +38,20 @@ def _sentences(expected: Forecast, setup: Setup) -> list[Text]:
         )
     elif expected.calls:
         said.append(Text("cli.no_earlier_tokens"))
-    if setup.options.fail_on_regression or setup.options.llm_judge:
-        said.append(Text("cli.expected_extras"))
+    if setup.options.llm_judge:
+        said.append(Text("cli.expected_judge"))
     return said
 
 
-def show_forecast(expected: Forecast, setup: Setup, output: Output) -> ExitCode:
+def show_forecast(
+    expected: Forecast, setup: Setup, output: Output, further: Sequence[str] = ()
+) -> ExitCode:
+    """Writes the forecast. `further` says what may come on top of it."""
     if output.format == "json":
         text = encode_json(expected).decode()
+        for line in further:
+            tell(line)
     else:
-        text = "\n".join(render(line, setup.settings.lang) for line in _sentences(expected, setup))
+        lines = (render(line, setup.settings.lang) for line in _sentences(expected, setup))
+        text = "\n".join([*lines, *further])
     return ExitCode.DONE if output.write(text) else ExitCode.INCOMPLETE

@@ -16,6 +16,9 @@ from skills_eval.common.text import Text, render
 from skills_eval.inputs.settings.options import Options
 from skills_eval.model.errors import ExitCode, InputError
 from skills_eval.model.run import Run
+from skills_eval.reports.blocks import Callout
+from skills_eval.reports.content.causes import causes
+from skills_eval.run.forecast import further_trials
 from skills_eval.run.pipeline import Evaluation
 from skills_eval.run.setup import prepare
 from skills_eval.scoring.gates import exit_code
@@ -46,11 +49,12 @@ def _evaluate(args: Namespace, output: Output) -> Callable[[], ExitCode]:
     agent_file = Path(setup.settings.agent.spec.partition(":")[2])
     inputs = [agent_file, setup.workspace / agent_file, *setup.plan.files]
     output.spare([*inputs, *(each.path for each in setup.documents)])
-    listener, store = ProgressListener(args.verbose), Store(setup.workspace)
+    further = [render(line, setup.settings.lang) for line in further_trials(setup)]
+    listener, store = ProgressListener(args.verbose, further), Store(setup.workspace)
     if args.dry_run:
         from skills_eval.cli.dry_run import forecast_of, show_forecast
 
-        return partial(show_forecast, forecast_of(setup), setup, output)
+        return partial(show_forecast, forecast_of(setup), setup, output, further)
     if not (variants := setup.variants):
         return partial(conclude, Evaluation(setup, listener).run(), output, store)
     from skills_eval.cli.variants import conclude_experiment
@@ -71,6 +75,14 @@ def run(args: Namespace) -> ExitCode:
     return write_result()
 
 
+def _search_result(result: Run) -> Iterator[str]:
+    """Yields the report's lines on the culprits that `--explain` found or did not find."""
+    change = result.trend_vs_last
+    for block in causes(change) if change and change.explanation else ():
+        if isinstance(block, Callout) and block.tone != "plain":
+            yield render(Text("cli.titled", title=block.title, text=block.text), result.lang)
+
+
 def conclude(result: Run, output: Output, store: Store) -> ExitCode:
     """Writes the run's report, says which gates were not met, and returns the exit code."""
     written = show_run(result, output, result.lang, store)
@@ -78,6 +90,6 @@ def conclude(result: Run, output: Output, store: Store) -> ExitCode:
         tell(render(Text("cli.command_name", script=sys.argv[0]), result.lang))
     if not output.shows_report:  # that report says it already
         unmet = (gate.message for gate in result.gates if gate.outcome != "passed")
-        for message in filter(None, [result.incomplete_reason, *unmet]):
+        for message in filter(None, [result.incomplete_reason, *unmet, *_search_result(result)]):
             tell(message)
     return exit_code(result) or (ExitCode.DONE if written else ExitCode.INCOMPLETE)

@@ -18,7 +18,6 @@ from skills_eval.cli.output import tell
 from skills_eval.common.paths import CONFIG_DIR, SETTINGS_FILE
 from skills_eval.common.secrets import redact, remember_environment
 from skills_eval.common.text import Lang, Text, clip, render
-from skills_eval.environments.throwaway.prompt import INSTRUCTION_FILES
 from skills_eval.inputs.document import parse_yaml
 from skills_eval.inputs.files import read_text
 from skills_eval.inputs.settings.agent import AgentSettings
@@ -30,7 +29,7 @@ from skills_eval.model.agent import Request
 from skills_eval.model.errors import AgentUnavailable, ExitCode, InputError, TrialEnded
 from skills_eval.model.transcript import Message, without_thinking
 from skills_eval.plugins.registry import Registry
-from skills_eval.run.setup import BARE_MODEL_KINDS
+from skills_eval.run.health import unseen_files
 
 TEMPLATES = CONFIG_DIR / "templates"
 STARTER_SUITE = "golden.yaml"
@@ -193,10 +192,8 @@ def run(args: argparse.Namespace) -> int:
         _write(suite, read_text(TEMPLATES / _STARTERS[lang]), lang)
     if own.spec.lower().startswith(("command:", "python:")) and not own.allow_tempting_tasks:
         tell(render(Text("agents.openclaw.unconfined"), lang))
-    shaped = any(next(workspace.glob(name), None) for name in (*INSTRUCTION_FILES, "skills/*/*.md"))
-    if shaped and own.spec.partition(":")[0] in BARE_MODEL_KINDS and own.workspace is None:
-        # Not set for the user, since the files would go to the model's provider.
-        tell(render(Text("agents.openclaw.files_unseen", file=path), lang))
+    if unseen := unseen_files(own, workspace):
+        tell(render(unseen, lang))
     print(_next_commands(workspace, lang, call_usd))
     if target is not None:
         print(

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from skills_eval.cli.output import tell
@@ -16,8 +17,11 @@ _SECONDS_BETWEEN_LINES = 30
 
 
 class ProgressListener(Listener):
-    def __init__(self, verbose: bool = False) -> None:
+    """`opening` is said once, between the run's estimate and its first trial."""
+
+    def __init__(self, verbose: bool = False, opening: Sequence[str] = ()) -> None:
         self._verbose = verbose
+        self._opening = list(opening)
         self._bar: Progress | None = None
         self._trials = self._done = 0
         self._last_line = time.monotonic()
@@ -27,6 +31,8 @@ class ProgressListener(Listener):
 
     def begin(self, trials: int, done: int) -> None:
         self._trials, self._done = trials, done
+        while self._opening:
+            tell(self._opening.pop(0))
         if sys.stderr.isatty():
             from rich import progress
             from rich.console import Console

@@ -6,10 +6,12 @@ from typing import Any
 
 from msgspec import Struct
 
+from skills_eval.common.text import Text
 from skills_eval.model.agent import Agent
 from skills_eval.model.errors import InputError
 from skills_eval.model.run import Run, TaskResult
 from skills_eval.model.task import AgentTask
+from skills_eval.run.explain_search import TRIALS_A_CULPRIT
 from skills_eval.run.prices import known_prices
 from skills_eval.run.setup import Setup
 from skills_eval.run.trial import Trial
@@ -81,3 +83,13 @@ def forecast(setup: Setup, agent: Agent | None, trials: Sequence[Trial]) -> Fore
     elif all(usage.cost_usd is not None for _, usage in parts):
         expected.cost_usd = round(sum(n * (usage.cost_usd or 0) for n, usage in parts), 6)
     return expected
+
+
+def further_trials(setup: Setup) -> list[Text]:
+    """Returns what the options may add to the estimate, which depends on the results."""
+    if setup.settings.agent.spec.partition(":")[0] in ("none", "replay"):
+        return []  # these are never asked again
+    added = [Text("run.gate_adds")] if setup.options.fail_on_regression else []
+    if setup.options.explain:
+        added.append(Text("run.explain_adds", trials=TRIALS_A_CULPRIT))
+    return added

@@ -4,22 +4,26 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
-from skills_eval.common.paths import SKILL_ROOT
+from skills_eval.agents.openclaw.installation import is_gateway_model
+from skills_eval.common.paths import SETTINGS_FILE, SKILL_ROOT
 from skills_eval.common.text import Text, render
 from skills_eval.environments.programs.sandbox import ProgramSandbox
 from skills_eval.environments.programs.self_test import self_test
 from skills_eval.environments.sandbox.box import Sandbox
 from skills_eval.environments.sandbox.commands import run_command
+from skills_eval.environments.throwaway.prompt import INSTRUCTION_FILES
 from skills_eval.inputs.document import load_document, parse_yaml
 from skills_eval.inputs.files import read_text
+from skills_eval.inputs.settings.agent import AgentSettings
 from skills_eval.inputs.settings.load import load_settings, settings_documents
 from skills_eval.inputs.settings.options import Options
-from skills_eval.inputs.settings.workspace import find_workspace
+from skills_eval.inputs.settings.workspace import find_workspace, settings_file
 from skills_eval.model.errors import EvalError, InputError
 from skills_eval.model.task import CommandTask
 from skills_eval.run.schedule import ping
-from skills_eval.run.setup import Setup, make_agent, prepare
+from skills_eval.run.setup import BARE_MODEL_KINDS, Setup, make_agent, prepare
 from skills_eval.run.snapshot_history import AgentHistory
 from skills_eval.run.sources import read_telemetry
 
@@ -36,6 +40,10 @@ class HealthLine:
     @property
     def label(self) -> str:
         return "WARN" if self.warns else "OK" if self.ok else "FAIL"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def _manifest() -> str:
@@ -81,7 +89,7 @@ def _telemetry(setup: Setup) -> str:
         raise EvalError(" ".join(f"{f.message} {f.next_step}" for f in damaged))
     if not telemetry.sources:
         return "none found; it is optional (docs/telemetry.md)"
-    return f"{len(telemetry.metrics)} metrics from {', '.join(telemetry.sources)}"
+    return f"{_counted(len(telemetry.metrics), 'metric')} from {', '.join(telemetry.sources)}"
 
 
 def _agent(setup: Setup) -> str:
@@ -109,6 +117,20 @@ def _folders(setup: Setup) -> str:
         )
 
 
+def unseen_files(own: AgentSettings, workspace: Path) -> Text | None:
+    """Returns a warning for a bare model that will not get the folder's files.
+
+    The setting is left to the user, since the files would go to the model's provider.
+    """
+    kind, _, model = own.spec.partition(":")
+    if kind not in BARE_MODEL_KINDS or is_gateway_model(model) or own.workspace is not None:
+        return None
+    if not any(next(workspace.glob(name), None) for name in (*INSTRUCTION_FILES, "skills/*/*.md")):
+        return None
+    file = settings_file(workspace) or workspace / SETTINGS_FILE
+    return Text("agents.openclaw.files_unseen", file=file)
+
+
 def _workspace(setup: Setup) -> Iterator[HealthLine]:
     """Yields a warning for each free finding. None stops a run, so none fails the check."""
     try:
@@ -124,6 +146,8 @@ def _workspace(setup: Setup) -> Iterator[HealthLine]:
         if agent:
             agent.close()
     findings, lang = list(history.findings()), setup.settings.lang
+    if unseen := unseen_files(setup.settings.agent, setup.workspace):
+        yield HealthLine("workspace", True, render(unseen, lang), warns=True)
     for each in findings:
         words = f"{render(each.message, lang)} {render(each.next_step, lang)}"
         yield HealthLine("workspace", True, words, warns=True)
@@ -150,7 +174,7 @@ def examine(options: Options) -> Iterator[HealthLine]:
         yield HealthLine("suite", False, str(error))
         return
     count = len(setup.plan.slots) + len(setup.plan.tasks)
-    yield HealthLine("suite", True, f"{count} tasks in {setup.settings.mode} mode")
+    yield HealthLine("suite", True, f"{_counted(count, 'task')} in {setup.settings.mode} mode")
     parts = {"plugins": _plugins, "sandbox": _sandbox, "telemetry": _telemetry}
     yield from (_line(part, partial(check, setup)) for part, check in parts.items())
     yield from _workspace(setup)

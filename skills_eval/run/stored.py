@@ -13,6 +13,7 @@ from skills_eval.model.comparison import Comparison
 from skills_eval.model.errors import InputError
 from skills_eval.model.evidence import Finding, Measurement
 from skills_eval.model.run import Run
+from skills_eval.model.standard import Standard
 from skills_eval.model.task import Task
 from skills_eval.reports.markdown import render_markdown
 from skills_eval.run import assemble
@@ -138,8 +139,8 @@ def compare_stored(baseline: Run, current: Run, options: Options, store: Store) 
     return change
 
 
-def accept(run: Run, store: Store) -> int:
-    """Makes the run the standard. Returns how many tasks that has."""
+def accept(run: Run, store: Store) -> Standard:
+    """Makes the run the standard, and returns that."""
     if not run.complete:
         raise InputError(
             f"Run {run.run_id} is incomplete. Finish it with --resume, or name another."
@@ -155,4 +156,4 @@ def accept(run: Run, store: Store) -> int:
         standard = accepted(old, structs.replace(run, task_results=with_judge_named(run)))
         file.write(standard)
     note_passes(store.root, run)
-    return len(standard.cases)
+    return standard
