@@ -131,22 +131,35 @@ def _time(created_at: object) -> float:
 def _events(
     rows: sqlite3.Cursor, unpack: Callable[[bytes, int], bytes], session: str, damage: Damage
 ) -> Iterator[list[Event]]:
+    """Yields batches of events. It is faster to unpack many and then decode them, than each."""
     fast = decoder_of(Event).decode
-    batch, size = [], 0
+    for batch in _unpacked(rows, unpack):
+        try:
+            events = list(map(fast, batch.values()))
+        except (*UNREADABLE, TypeError):
+            events = []
+            for seq, data in batch.items():
+                try:
+                    events.append(decode(data, Event))
+                except (*UNREADABLE, TypeError):
+                    damage.skip(Text("traces.at_event", number=seq, session=label(session)))
+        yield events
+
+
+def _unpacked(
+    rows: sqlite3.Cursor, unpack: Callable[[bytes, int], bytes]
+) -> Iterator[dict[int, bytes]]:
+    """Yields batches of JSON by the event's number, with none where it cannot be unpacked."""
+    batch, size = {}, 0
     for seq, data, packed in rows:
         try:
-            if data is None:
-                if frame_content_size(packed) > MAX_RECORD:
-                    raise ZstdError
+            if data is None and frame_content_size(packed) <= MAX_RECORD:
                 data = unpack(packed, MAX_RECORD)
             size += len(data)
-            try:
-                batch.append(fast(data))
-            except UNREADABLE:
-                batch.append(decode(data, Event))
-        except (*UNREADABLE, ZstdError, TypeError):
-            damage.skip(Text("traces.at_event", number=seq, session=label(session)))
+        except (ZstdError, TypeError):
+            data = b""
+        batch[seq] = data
         if size > PIECE:
             yield batch
-            batch, size = [], 0
+            batch, size = {}, 0
     yield batch

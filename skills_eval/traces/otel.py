@@ -5,12 +5,14 @@ one turn for their trace.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
-from skills_eval.traces.otel_spans import Span, read_spans
+from skills_eval.traces.otel_spans import Span, spans_of
 from skills_eval.traces.otel_turns import Conversations, TurnSpans
+from skills_eval.traces.otlp import read_exports
 from skills_eval.traces.reading import Reading
 from skills_eval.traces.times import DAY
 from skills_eval.traces.turn import LoggedTurn
@@ -19,6 +21,8 @@ _FILE = re.compile(r".*\.(?:jsonl?|ndjson)(?:\.\d+|\.zst)?")
 _MOST_HELD = 20_000_000  # bytes of spans that wait for the rest of their trace
 _SPAN_SIZE = 600  # bytes, without its text
 _MAX_DEPTH = 200
+_START, _TRACE = attrgetter("start"), attrgetter("trace")
+_Above = tuple[Span | None, Span | None, list[Span]]  # the top agent, the nearest span, the tools
 
 
 def read(place: Path, agents: Collection[str | None], reading: Reading) -> Iterator[LoggedTurn]:
@@ -26,66 +30,92 @@ def read(place: Path, agents: Collection[str | None], reading: Reading) -> Itera
     conversations = Conversations(reading)
     for traces in _traces(place, reading):
         turns = [turn for spans in traces for turn in _turns(spans)]
-        for turn in sorted(turns, key=lambda turn: turn.start):
+        for turn in sorted(turns, key=_START):
             if turn.start in reading.period:
                 yield from conversations.add(turn)
     yield from conversations.close()
 
 
-def _size(span: Span) -> int:
-    texts = span.text.values()
-    return _SPAN_SIZE + (sum(150 + len(str(text)) for text in texts) if texts else 0)
+def _text_size(span: Span) -> int:
+    return sum(150 + len(str(text)) for text in span.text.values())
+
+
+def _batches(place: Path, reading: Reading) -> Iterator[list[Span]]:
+    """Yields the spans that can belong to a turn of the window."""
+    period = reading.period
+    low, high = period.start - DAY, period.end + DAY
+    for path in reading.files(place, _FILE.fullmatch):
+        with reading.file(path) as damage:
+            for raw in read_exports(path, damage):
+                spans = spans_of(raw or [], reading.with_text, damage)
+                unknown = [s for s in spans if s.role == "unknown" and s.start in period]
+                reading.unknown += 1 if raw is None else len(unknown)
+                yield [span for span in spans if low <= span.start <= high]
 
 
 def _traces(place: Path, reading: Reading) -> Iterator[list[dict[str, Span]]]:
     """Yields batches of traces. Spans come in any order, so the longest idle traces go first."""
     held: dict[str, dict[str, Span]] = {}
-    size, period = 0, reading.period
-    for path in reading.files(place, _FILE.fullmatch):
-        with reading.file(path) as damage:
-            for span in read_spans(path, reading.with_text, damage):
-                if span is None:
-                    reading.unknown += 1
-                elif period.start - DAY <= span.start <= period.end + DAY:
-                    reading.unknown += span.role == "unknown" and span.start in period
-                    held[span.trace] = spans = held.pop(span.trace, {})
-                    size += 0 if span.id in spans else _size(span)
-                    spans.setdefault(span.id, span)
-                if size > _MOST_HELD:
-                    idle = [held.pop(key) for key in list(held)[: len(held) // 4 + 1]]
-                    size -= sum(_size(each) for trace in idle for each in trace.values())
-                    yield idle
+    sizes: dict[str, int] = {}
+    size = 0
+    for batch in _batches(place, reading):
+        for trace, group in groupby(batch, _TRACE):
+            held[trace] = spans = held.pop(trace, {})
+            added = 0
+            for span in group:
+                if span.id not in spans:
+                    spans[span.id] = span
+                    added += _SPAN_SIZE + _text_size(span) if span.text else _SPAN_SIZE
+            sizes[trace] = sizes.get(trace, 0) + added
+            size += added
+            if size > _MOST_HELD:
+                idle = list(held)[: len(held) // 4 + 1]
+                size -= sum(map(sizes.pop, idle))
+                yield [held.pop(key) for key in idle]
     yield list(held.values())
 
 
-def _ancestors(span: Span, spans: dict[str, Span]) -> list[Span]:
-    """Returns the spans above one, nearest first."""
-    above: list[Span] = []
-    while span.parent in spans and len(above) < _MAX_DEPTH:
-        above.append(span := spans[span.parent])
-    return above
+def _above(parent: str, spans: dict[str, Span]) -> _Above:
+    """Returns what lies above the children of a span, leaving out mere steps."""
+    top, nearest, tools = None, None, []
+    for _ in range(_MAX_DEPTH):
+        if (span := spans.get(parent)) is None:
+            break
+        parent = span.parent
+        if span.role not in ("step", "unknown"):
+            nearest = nearest or span
+            if span.role == "agent":
+                top = span
+            elif span.role == "tool":
+                tools.append(span)
+    return top, nearest, tools
 
 
 def _turns(spans: dict[str, Span]) -> Iterable[TurnSpans]:
-    turns: dict[str, TurnSpans] = defaultdict(TurnSpans)
-    wrappers: set[str] = set()  # spans whose request or call an inner one reports too
-    for span in sorted(spans.values(), key=lambda span: span.start):
+    turns: dict[str, TurnSpans] = {}
+    by_parent: dict[str, _Above] = {}
+    for span in sorted(spans.values(), key=_START):
         if span.role in ("step", "unknown"):
             continue
-        above = [each for each in _ancestors(span, spans) if each.role not in ("step", "unknown")]
-        top = next((each for each in [*reversed(above), span] if each.role == "agent"), None)
-        turn = turns[top.id if top else ""]
-        turn.root = top
+        if span.parent not in by_parent:
+            by_parent[span.parent] = _above(span.parent, spans)
+        top, nearest, tools = by_parent[span.parent]
+        if top is None and span.role == "agent":
+            top = span
+        key = top.id if top else ""
+        if (turn := turns.get(key)) is None:
+            turn = turns[key] = TurnSpans(top)
         if span.role == "agent":
             continue
-        if above and above[0].role == span.role and _same_work(span, above[0]):
-            wrappers.add(above[0].id)
-            turn.wrapped[span.id] = above[0]
         turn.steps.append(span)
-        if any(each.role == "tool" and not _same_work(span, each) for each in above):
+        if nearest and nearest.role == span.role and _same_work(span, nearest):
+            turn.wrapped[span.id] = nearest
+        if tools and not all(_same_work(span, tool) for tool in tools):
             turn.delegated.add(span.id)
-    for turn in turns.values():
-        turn.steps = [span for span in turn.steps if span.id not in wrappers]
+    # A wrapper's request or call is reported by an inner span too.
+    if wrappers := {outer.id for turn in turns.values() for outer in turn.wrapped.values()}:
+        for turn in turns.values():
+            turn.steps = [span for span in turn.steps if span.id not in wrappers]
     return turns.values()
 
 

@@ -1,7 +1,8 @@
 """Turns the spans of one agent run into a logged turn."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from skills_eval.common.digest import digest
 from skills_eval.model.message_formats import as_text
@@ -16,12 +17,11 @@ from skills_eval.traces.turn import LoggedTurn
 _MOST_OPEN = 200  # conversations that wait for their next prompt
 
 
-@dataclass(slots=True)
-class TurnSpans:
+class TurnSpans(Struct, gc=False):
     root: Span | None = None  # the agent's own span
-    steps: list[Span] = field(default_factory=list)  # requests and tool calls, in order of time
-    wrapped: dict[str, Span] = field(default_factory=dict)  # by id: a span that reports it too
-    delegated: set[str] = field(default_factory=set)  # ids of the steps made inside a tool
+    steps: list[Span] = []  # requests and tool calls, in order of time
+    wrapped: dict[str, Span] = {}  # by id: a span that reports it too
+    delegated: set[str] = set()  # ids of the steps made inside a tool
 
     @property
     def first(self) -> Span:
@@ -37,7 +37,11 @@ class TurnSpans:
         last = {outer.id: inner for inner, outer in self.wrapped.items()}
         for span in self.steps:
             inner = span
-            while (outer := self.wrapped.get(inner.id)) and last.pop(outer.id, "") == inner.id:
+            while (
+                last
+                and (outer := self.wrapped.get(inner.id))
+                and last.pop(outer.id, "") == inner.id
+            ):
                 _complete(span, inner := outer)
             twin = steps[-1] if steps and span.response_id else None
             if twin and twin.response_id == span.response_id and span.start < twin.end:
@@ -60,6 +64,7 @@ class Conversations:
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
         self._open: dict[object, Session] = {}  # by the conversation's id, or its last exchange
+        self._counting = Session(reading)  # without text, one session takes every turn
 
     def add(self, spans: TurnSpans) -> Iterator[LoggedTurn]:
         first, steps = spans.first, spans.requests_and_calls()
@@ -73,6 +78,15 @@ class Conversations:
         new = self._reading.first(first.trace, spans.root and first.id, "turn")
         if not steps and not (new and first.error is not None):
             return  # a repeated export, or a chain that asked no model
+        if self._reading.with_text:
+            yield from self._add_with_text(spans, steps)
+        else:
+            self._counting.begin_turn(first.start, None)
+            _Player(self._counting, spans).play(steps, [])
+            yield from self._counting.finished()
+
+    def _add_with_text(self, spans: TurnSpans, steps: list[Span]) -> Iterator[LoggedTurn]:
+        first = spans.first
         own = [span for span in steps if span.role != "tool" and span.id not in spans.delegated]
         history, prompt, rest = _split(own[0] if own else first, first)
         conversation = next(filter(None, (span.conversation for span in (first, *steps))), "")
@@ -83,7 +97,7 @@ class Conversations:
         session.name_turn(first.trace[:32] if sole else digest(first.trace, first.id))
         _Player(session, spans).play(steps, rest)
         transcript = session.turn.transcript
-        key = (conversation or _last_exchange(transcript.messages)) if transcript else ""
+        key = conversation or _last_exchange(transcript.messages if transcript else [])
         yield from session.finished(closing=not key)
         if key:
             yield from self._close(key)
@@ -95,6 +109,8 @@ class Conversations:
         return self._open.pop(key).finished(closing=True) if key in self._open else []
 
     def close(self) -> Iterator[LoggedTurn]:
+        if not self._reading.with_text:
+            yield from self._counting.finished(closing=True)
         for key in list(self._open):
             yield from self._close(key)
 
@@ -169,11 +185,13 @@ class _Player:
 
     def _call(self, span: Span, shown: bool) -> None:
         session, text = self._session, span.text
-        arguments = parsed(text.get("gen_ai.tool.call.arguments") or text.get("input.value"))
-        result = as_text(text.get("gen_ai.tool.call.result", text.get("output.value", "")))
         session.turn.tools.append(span.name)
         if span.error is None:
             session.tool_succeeded(span.name)
+            if not shown:
+                return
+        arguments = parsed(text.get("gen_ai.tool.call.arguments") or text.get("input.value"))
+        result = as_text(text.get("gen_ai.tool.call.result", text.get("output.value", "")))
         failed = span.error is not None and session.tool_failed(
             span.name, result or span.error, lambda: arguments
         )

@@ -1,13 +1,13 @@
 """Reads the spans in a file of OTLP JSON, whether it has an export a line or is one document."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from skills_eval.traces.damage import Damage
-from skills_eval.traces.decoding import MAX_RECORD
+from skills_eval.traces.decoding import MAX_RECORD, UNREADABLE, decode, decoder_of
 from skills_eval.traces.json_lines import read_lines
 from skills_eval.traces.json_list import find_list, open_json, stream_list
 
@@ -22,30 +22,51 @@ class _Value(Struct, gc=False, rename="camel"):
     double_value: float | str | None = None
     bool_value: bool | None = None
     array_value: "dict[str, list[_Value] | None] | None" = None
-    kvlist_value: "dict[str, list[_Attribute] | None] | None" = None
+    kvlist_value: "dict[str, list[_Pair] | None] | None" = None
 
     def plain(self) -> Any:
+        if self.int_value is not None:
+            return int(self.int_value)
         if self.array_value is not None:
             return [item.plain() for item in self.array_value.get("values") or ()]
         if self.kvlist_value is not None:
-            return attributes_of(self.kvlist_value.get("values"))
-        if self.int_value is not None:
-            return int(self.int_value)
+            pairs = self.kvlist_value.get("values") or ()
+            return {pair.key: pair.value.plain() for pair in pairs if pair.value}
         values = (self.string_value, self.double_value, self.bool_value)
         return next((value for value in values if value is not None), None)
 
 
-class _Attribute(Struct, gc=False):
+class _Pair(Struct, gc=False):
     key: str = ""
     value: _Value | None = None
 
 
-def attributes_of(listed: list[_Attribute] | None) -> Attributes:
-    return {a.key: a.value.string_value or a.value.plain() for a in listed or () if a.value}
+class Attribute(Struct, gc=False):
+    """An attribute of a span. Most are not needed, so its value is decoded only on demand."""
+
+    key: str = ""
+    value: Raw = Raw(b"null")
+
+
+_decode_value = decoder_of(_Value | None).decode
+
+
+def attributes_of(listed: list[Attribute], keys: Container[str]) -> Attributes:
+    """Returns the values of the attributes with these keys. Raises one of UNREADABLE."""
+    found = {}
+    for attribute in listed:
+        if attribute.key in keys:
+            try:
+                value = _decode_value(attribute.value)
+            except UNREADABLE:
+                value = decode(attribute.value, _Value)
+            if value is not None:
+                found[attribute.key] = value.string_value or value.plain()
+    return found
 
 
 class _Event(Struct, gc=False):
-    attributes: list[_Attribute] | None = None
+    attributes: list[Attribute] | None = None
 
 
 class _Status(Struct, gc=False):
@@ -60,7 +81,7 @@ class RawSpan(Struct, gc=False, rename="camel"):
     name: str = ""
     start_time_unix_nano: str | float = 0
     end_time_unix_nano: str | float = 0
-    attributes: list[_Attribute] | None = None
+    attributes: list[Attribute] | None = None
     events: list[_Event] | None = None
     status: _Status | None = None
 
@@ -76,20 +97,20 @@ class _Holder(Struct, rename="camel"):
     result: "_Holder | None" = None
     spans: list[RawSpan] = []
 
-    def all_spans(self) -> Iterator[RawSpan]:
-        yield from self.spans
+    def all_spans(self) -> list[RawSpan]:
+        spans = self.spans
         lists = self.resource_spans + self.batches + self.scope_spans
-        for inner in filter(None, [*lists, *self.instrumentation_library_spans]):
-            yield from inner.all_spans()
-        if inner_one := self.trace or self.result:
-            yield from inner_one.all_spans()
+        for inner in (*lists, *self.instrumentation_library_spans, self.trace or self.result):
+            if inner is not None:
+                spans += inner.all_spans()
+        return spans
 
 
 def read_exports(path: Path, damage: Damage) -> Iterator[list[RawSpan] | None]:
     """Yields batches of spans, and None for a record without any, such as one of metrics."""
     if path.suffix == ".zst" or _has_a_record_a_line(path):
         for holders in read_lines(path, _Holder, damage):
-            yield from (list(holder.all_spans()) or None for holder in holders)
+            yield from (holder.all_spans() or None for holder in holders)
         return
     with open_json(path) as file:
         if prefix := find_list(file, lambda key: key.endswith("Spans.item.spans"), "resourceSpans"):

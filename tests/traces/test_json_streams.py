@@ -19,10 +19,10 @@ class Item(Struct):
     n: int
 
 
-def read(text, piece=64, whole=0):
+def read(text, piece=64):
     with (
         TemporaryDirectory() as folder,
-        patch.multiple(json_list, PIECE=4 * piece, MAX_RECORD=whole),
+        patch.object(json_list, "PIECE", 4 * piece),
     ):
         damage = Damage(Path(folder, "list.json"))
         damage.path.write_text(text)
@@ -45,10 +45,23 @@ DECOYS = st.recursive(
 def test_any_valid_list_is_read_whole(extras, before, indent, bare, piece):
     records = [{"n": n, "extra": extra} for n, extra in enumerate(extras)]
     document = records if bare else {"meta": before, "records": records, "after": [{"n": -1}]}
-    for whole in (0, 10**9):
-        found, damage = read(json.dumps(document, indent=indent), piece, whole)
-        assert found == list(range(len(extras)))
-        assert not (damage.skipped or damage.problem)
+    found, damage = read(json.dumps(document, indent=indent), piece)
+    assert found == list(range(len(extras)))
+    assert not (damage.skipped or damage.problem)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_regular_records_do_not_go_through_ijson(indent):
+    records = [{"n": n, "inner": [{"k": 1}, {"k": '},{"n"'}]} for n in range(2000)]
+    with patch.object(json_list, "_typed", wraps=json_list._typed) as slow:
+        found, _ = read(json.dumps({"meta": [{"n": -1}], "records": records}, indent=indent))
+    assert found == list(range(2000))
+    assert sum(len(call.args[0]) for call in slow.call_args_list) < 10
+
+
+@pytest.mark.parametrize("form", ['{"records": [], "other": %s}', "[%s]", '{"records": [%s]}'])
+def test_another_list_is_not_taken_for_it(form):
+    assert read(form % json.dumps([{"n": n} for n in range(200)]))[0] == []
 
 
 @settings(derandomize=True, deadline=None)
@@ -75,7 +88,7 @@ def test_one_odd_record_costs_itself_only(odd, place):
 @pytest.mark.parametrize("place", [0, 25, 49])
 def test_a_syntax_error_ends_the_list_and_its_place_is_named(odd, place):
     rows = [odd if n == place else json.dumps({"n": n}) for n in range(50)]
-    found, damage = read("[" + ",\n".join(rows) + "]", whole=10**9)
+    found, damage = read("[" + ",\n".join(rows) + "]")
     assert found == list(range(place))
     assert damage.problem.values == {"count": place}
 
@@ -101,8 +114,7 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
     path = tmp_path / "log.json"
     path.write_text(json.dumps([{"n": n, "pad": "x" * 500} for n in range(30_000)]))
     tracemalloc.start()
-    with patch.object(json_list, "MAX_RECORD", 2**20):
-        count = sum(map(len, read_list(path, Item, ["records"], Damage(path))))
+    count = sum(map(len, read_list(path, Item, ["records"], Damage(path))))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert count == 30_000
