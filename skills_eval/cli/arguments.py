@@ -111,13 +111,17 @@ _JUDGE = ("--judge", "--judge-base-url", "--judge-api-key-env")
 _CONNECTION = ("--workspace", "--agent", "--base-url", "--api-key-env", "--lang")
 
 
+def _share(parser: argparse.ArgumentParser, flags: str, **changes: Any) -> None:
+    # Suppressed, so that the same option given before the command's name is not overwritten.
+    parser.add_argument(*flags.split(), **_OPTIONS[flags] | changes, default=argparse.SUPPRESS)
+
+
 def _command(commands: Any, name: str, summary: str, *shared: str) -> argparse.ArgumentParser:
     parser: argparse.ArgumentParser = commands.add_parser(
         name, help=summary, description=summary, allow_abbrev=False
     )
     for flags in shared:
-        # Suppressed, so that the same option given before the command's name is not overwritten.
-        parser.add_argument(*flags.split(), **_OPTIONS[flags], default=argparse.SUPPRESS)
+        _share(parser, flags)
     return parser
 
 
@@ -164,7 +168,7 @@ def _add_commands(commands: Any) -> None:
     judge.add_argument(
         "--criterion", metavar="TEXT", default="correctness", help="for rows that name none"
     )
-    review_arguments.add_commands(commands)
+    review_arguments.add_commands(commands, _command, _share)
     skills_arguments.add_command(lambda *words: _command(commands, *words))
     _command(commands, "trend", "scores over time", *_DISPLAY, "--format", "--name")
     team_arguments.add_commands(_command(commands, "team", "check a team of agents"))
