@@ -1,8 +1,8 @@
 """Confines a program on Linux, with Landlock, a seccomp filter and a supervisor process."""
 
-import marshal
 import os
 import socket
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -17,6 +17,7 @@ from skills_eval.common.paths import PACKAGE
 from skills_eval.common.text import Text
 from skills_eval.environments.programs.command import Command
 from skills_eval.environments.sandbox import linux
+from skills_eval.environments.sandbox.helper import END_SECONDS, Channel, Helper
 from skills_eval.environments.sandbox.policy import base_environment
 from skills_eval.environments.sandbox.process import Child, Pipes
 from skills_eval.environments.sandbox.tree import ProcessTree
@@ -43,27 +44,58 @@ class _SupervisedTree(ProcessTree):
         return set()
 
 
-class _Supervisor(linux.Server):
-    """Our end of one supervisor process."""
+class _Supervisor(Channel):
+    """Our end of one supervisor, which `launcher` forks."""
 
-    def __init__(self, abi: int) -> None:
-        imports = [str(PACKAGE.parent), str(Path(seccompy.__file__).parent.parent)]
-        super().__init__(
-            ["-P", "-m", "skills_eval.environments.programs.supervisor", str(abi)],
-            base_environment() | {"PYTHONPATH": os.pathsep.join(imports)},
-        )
+    def __init__(self, launcher: Helper) -> None:
+        super().__init__()
+        self._process: psutil.Process | None = None
+        try:
+            with self.theirs:
+                launcher.send({}, [self.theirs.fileno()])
+        except OSError:
+            self.socket.close()
+            raise
 
     def start(self, request: dict[str, Any], descriptors: Sequence[int]) -> None:
-        self.tree = _SupervisedTree(self._process.pid, self._socket)
-        socket.send_fds(self._socket, [marshal.dumps(request)], descriptors)
+        try:
+            self._process = self._process or psutil.Process(self.receive())
+        except psutil.Error as error:
+            raise OSError(str(error)) from None
+        self.tree: ProcessTree = _SupervisedTree(self._process.pid, self.socket)
+        self.send(request, descriptors)
+
+    def dismiss(self) -> None:
+        """Tells it to end, and does not wait."""
+        with suppress(OSError):
+            self.socket.shutdown(socket.SHUT_WR)
+
+    def close(self) -> None:
+        self.dismiss()
+        with self.socket, suppress(ConnectionError, psutil.Error):
+            self.socket.settimeout(END_SECONDS)
+            try:
+                while self.socket.recv(2**16):
+                    pass
+            except TimeoutError:
+                if self._process:
+                    self._process.kill()
+
+
+def _start_launcher(abi: int) -> Helper:
+    imports = [str(PACKAGE.parent), str(Path(seccompy.__file__).parent.parent)]
+    own = {"PYTHONPATH": os.pathsep.join(imports), "PYTHONPYCACHEPREFIX": sys.pycache_prefix or ""}
+    argv = ["-P", "-m", "skills_eval.environments.programs.supervisor", str(abi)]
+    return Helper(argv, base_environment() | own)
 
 
 class LinuxBackend:
-    """Keeps idle supervisors for the next program, because starting one takes far longer."""
+    """Forks supervisors from one launcher, and keeps idle ones for the next program."""
 
     def __init__(self, abi: int, settings: SandboxSettings) -> None:
         self._abi = abi
         self._settings = settings
+        self._launcher: Helper | None = None
         self._idle: list[_Supervisor] = []
         self._lock = threading.Lock()
         self._closed = False
@@ -83,7 +115,7 @@ class LinuxBackend:
             "rlimits": linux.resource_limits(self._settings),
         }
         with self._lock:
-            supervisor = self._idle.pop() if self._idle else _Supervisor(self._abi)
+            supervisor = self._idle.pop() if self._idle else self._new_supervisor()
         try:
             with _ruleset(command) as ruleset:
                 supervisor.start(request, [end.fileno() for end in (*pipes.theirs, ruleset)])
@@ -91,15 +123,28 @@ class LinuxBackend:
         except BaseException:
             supervisor.close()
             raise
-        self._idle.append(supervisor)
+        with self._lock:
+            self._idle.append(supervisor)
         if self._closed:
             self.close()
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            while self._idle:
-                self._idle.pop().close()
+            idle, self._idle = self._idle, []
+            for supervisor in idle:
+                supervisor.dismiss()  # so that they end side by side
+            for supervisor in idle:
+                supervisor.close()
+            if self._launcher:
+                self._launcher.close()
+
+    def _new_supervisor(self) -> _Supervisor:
+        if self._launcher and not self._launcher.running:
+            self._launcher.close()
+            self._launcher = None
+        self._launcher = self._launcher or _start_launcher(self._abi)
+        return _Supervisor(self._launcher)
 
 
 def _ruleset(command: Command) -> Ruleset:

@@ -1,8 +1,10 @@
 """A helper process that starts one confined program at a time, and ends all that it started.
 
 It adopts the program's orphans, so `setsid` and double forks stay below it. It also answers the
-system calls that the seccomp filter hands over. It holds no secret. For each program, the socket
-given as its last argument carries:
+system calls that the seccomp filter hands over. It holds no secret.
+
+Starting Python takes far longer than a fork, so this file runs once, as a launcher. For each socket
+that it is sent, it forks a supervisor. That sends its pid, and then for each program:
 
     caller: the request, with the three streams and a Landlock ruleset as descriptors
     caller: one byte, to end the program; closing the socket, even by SIGKILL, does the same
@@ -23,7 +25,7 @@ import time
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from seccompy import Filter
+from seccompy import Filter, supported
 from seccompy.notify import Listener, RespFlag
 
 from skills_eval.environments.programs import calls
@@ -32,6 +34,7 @@ from skills_eval.environments.sandbox.fork_server import (
     MAX_REQUEST,
     checked,
     drop_capabilities,
+    open_process,
     restrict,
 )
 from skills_eval.environments.sandbox.syscalls import supervised_filter
@@ -85,7 +88,7 @@ class _Program:
         self._exit: tuple[int, float, int] | None = None
 
     def serve(self, caller: socket.socket) -> None:
-        exited = os.pidfd_open(self._pid)
+        exited = open_process(self._pid)
         events = select.poll()
         for source in (exited, caller, self._listener):
             events.register(source, select.POLLIN)
@@ -195,16 +198,36 @@ def _next_request(caller: socket.socket) -> tuple[bytes, list[int]]:
             return data, descriptors
 
 
-def _main() -> None:
-    rules, caller = supervised_filter(int(sys.argv[1])), socket.socket(fileno=int(sys.argv[2]))
-    _ = rules.program  # compiled once, before any fork
-    drop_capabilities()
+def _supervise(rules: Filter, caller: socket.socket) -> None:
+    os.setsid()
     checked(ctypes.CDLL(None, use_errno=True).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
-    gc.freeze()
+    caller.send(marshal.dumps(os.getpid()))
     with suppress(EOFError):
         while True:
             caller.send(marshal.dumps(_run_next(rules, caller)))
     os.wait()  # the waiting fork ends when its socket closes
+
+
+def _main() -> None:
+    rules, caller = supervised_filter(int(sys.argv[1])), socket.socket(fileno=int(sys.argv[2]))
+    _ = rules.program  # compiled once, before any fork
+    supported()  # its first call runs ldconfig, which each fork would otherwise do
+    drop_capabilities()
+    gc.freeze()
+    with suppress(EOFError):
+        while True:
+            _, (descriptor,) = _next_request(caller)
+            if not os.fork():
+                try:
+                    caller.close()
+                    _supervise(rules, socket.socket(fileno=descriptor))
+                finally:
+                    os._exit(0)
+            os.close(descriptor)
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:  # one that is still at work ends by itself
+            pass
+    os._exit(0)  # there is nothing to tidy, and the caller waits
 
 
 if __name__ == "__main__":

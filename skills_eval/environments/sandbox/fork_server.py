@@ -54,6 +54,11 @@ def checked(result: int) -> int:
     return result
 
 
+def open_process(pid: int) -> int:
+    """Does what `os.pidfd_open` does, which a Python that was built for old systems lacks."""
+    return checked(_syscall(_PIDFD_OPEN, pid, 0))
+
+
 def drop_capabilities() -> None:
     """Drops every capability but root's way past file modes, which Landlock overrules."""
     header, sets = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION), (ctypes.c_uint32 * 6)()
@@ -68,7 +73,7 @@ def _serve(caller: _socket.socket) -> None:
     while pid := os.fork():
         try:
             os.setpgid(pid, pid)
-            exited = checked(_syscall(_PIDFD_OPEN, pid, 0))
+            exited = open_process(pid)
             caller.send(marshal.dumps(pid))
             events = select.poll()
             events.register(exited, select.POLLIN)

@@ -1,10 +1,7 @@
 """Confinement on Linux: Landlock for files and signals, seccomp for the rest, and rlimits."""
 
-import marshal
 import os
 import resource
-import socket
-import subprocess
 import sys
 import threading
 from collections.abc import Sequence
@@ -18,14 +15,14 @@ from landlockpy import AccessFS, AccessNet, Ruleset, Scope
 
 from skills_eval.common.text import Text
 from skills_eval.environments.sandbox import syscalls
+from skills_eval.environments.sandbox.helper import Helper
 from skills_eval.environments.sandbox.launch import Launch
 from skills_eval.environments.sandbox.policy import Policy, base_environment
-from skills_eval.environments.sandbox.process import MB, Exit, Outcome, Pipes, supervise
+from skills_eval.environments.sandbox.process import MB, Outcome, Pipes, supervise
 from skills_eval.environments.sandbox.tree import ProcessTree
 from skills_eval.inputs.settings.sandbox import SandboxSettings
 
 _SERVER = Path(__file__).with_name("fork_server.py")
-_SERVER_SECONDS = 60  # for its start, on a machine under load
 _SPARE_TASKS = 2048
 READ = AccessFS.READ_FILE | AccessFS.READ_DIR
 _RUN = AccessFS.READ_FILE | AccessFS.EXECUTE
@@ -55,58 +52,16 @@ def resource_limits(settings: SandboxSettings) -> dict[int, int]:
     }
 
 
-class Server:
-    """Our end of a helper process that starts one confined child at a time."""
-
-    def __init__(self, argv: Sequence[str | Path], env: dict[str, str]) -> None:
-        self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        self._socket.settimeout(_SERVER_SECONDS)
-        with theirs:
-            # It is not yet confined, so nothing of the workspace may be on its import path.
-            # Python fits its streams to what they are at its start, so they are pipes here too.
-            self._process = subprocess.Popen(
-                [sys.executable, *argv, str(theirs.fileno())],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                pass_fds=[theirs.fileno()],
-                cwd="/",
-                env=env,
-                start_new_session=True,
-            )
-        for pipe in filter(None, (self._process.stdin, self._process.stdout, self._process.stderr)):
-            pipe.close()
-
+class _ForkServer(Helper):
     def start(self, request: dict[str, Any], descriptors: Sequence[int]) -> None:
-        self.tree = ProcessTree(self._receive())
-        socket.send_fds(self._socket, [marshal.dumps(request)], descriptors)
-
-    def fileno(self) -> int:
-        return self._socket.fileno()
-
-    def wait(self) -> Exit:
-        status, cpu_seconds, peak_kb, *refused = self._receive()
-        return Exit(os.waitstatus_to_exitcode(status), cpu_seconds, peak_kb * 1024, tuple(refused))
-
-    def close(self) -> None:
-        self._socket.close()
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(timeout=1)
-        self._process.kill()
-        self._process.wait()
-
-    def _receive(self) -> Any:
-        data = self._socket.recv(2**16)
-        message = marshal.loads(data) if data else "its fork server has ended"
-        if isinstance(message, str):
-            raise OSError(message)
-        return message
+        self.tree = ProcessTree(self.receive())
+        self.send(request, descriptors)
 
 
 class Landlock:
     def __init__(self, abi: int) -> None:
         self._abi = abi
-        self._idle: list[Server] = []
+        self._idle: list[_ForkServer] = []
         self._lock = threading.Lock()
         self._rules: dict[Policy, list[tuple[str, AccessFS]]] = {}
         maps = Path("/proc/self/maps").read_text(errors="replace").split()
@@ -131,7 +86,7 @@ class Landlock:
             | {resource.RLIMIT_DATA: launch.settings.memory_mb * MB},
         }
         with self._lock:
-            server = self._idle.pop() if self._idle else Server([_SERVER], base_environment())
+            server = self._idle.pop() if self._idle else _ForkServer([_SERVER], base_environment())
         try:
             with Pipes() as pipes:
                 with self._ruleset(launch) as ruleset:
