@@ -111,3 +111,22 @@ def test_a_server_without_tls_is_named_as_the_obstacle(server):
     with pytest.raises(NotConnected) as caught:
         Client(server.url.replace("http", "https"), {}).send(b"", 2, 9)
     assert caught.value.obstacle == "tls"
+
+
+def test_a_socks_proxy_is_asked_for_the_host(server, monkeypatch):
+    asked = []
+
+    class Socks(server.RequestHandlerClass):
+        def handle(self):  # it then plays the far end itself
+            self.rfile.read(self.rfile.read(2)[1])
+            self.wfile.write(b"\5\0")
+            asked.append(self.rfile.read(self.rfile.read(5)[4] + 2))
+            self.wfile.write(b"\5\0\0\1" + bytes(6))
+            super().handle()
+
+    server.RequestHandlerClass = Socks
+    for name in ("http_proxy", "HTTP_PROXY", "all_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("ALL_PROXY", server.url.replace("http", "socks5h"))
+    assert Client("http://model.invalid/v1", {}).send(b"hi", 9, 9)[1] == b"hi"
+    assert asked == [b"model.invalid\0\x50"]
