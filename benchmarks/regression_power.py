@@ -157,6 +157,7 @@ def history(rng: Random, modes: Sequence[Mode], fall: float) -> list[HistoryLine
             grade=scores.grade,
             dimension_scores={name: each.score for name, each in scores.dimensions.items()},
             tasks=sum(task.kind == "agent" for task in tasks),
+            overfitted=bool(scores.overfitting and scores.overfitting.significant),
         )
         lines.append(line)
     return lines

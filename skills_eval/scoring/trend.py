@@ -66,7 +66,7 @@ def _like_runs(runs: Sequence[HistoryLine]) -> list[LikeRuns]:
     groups = defaultdict[tuple[str, int], LikeRuns](dict)
     sizes: defaultdict[str, list[int]] = defaultdict(list)
     for place, run in enumerate(runs):
-        kind = run.mode + run.basis
+        kind = f"{run.mode} {run.basis} {run.overfitted}"  # if so, its probes gave its score
         like = (size for size in sizes[kind] if abs(run.tasks - size) <= _SAME_SIZE * size)
         if (size := next(like, None)) is None:
             sizes[kind].append(size := run.tasks)

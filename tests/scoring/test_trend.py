@@ -107,6 +107,12 @@ def test_a_second_run_can_be_a_fall_if_it_is_beyond_the_interval():
     assert (fall.run_id, fall.dimensions) == ("1", {"b": (82, 61)})
 
 
+def test_a_run_scored_on_its_probes_alone_is_no_fall():
+    steady = lines([82, 83, 82.5, 82, 81.5])
+    assert series([*steady, *lines([58], 5)])[0].falls
+    assert not series([*steady, *lines([58], 5, overfitted=True), *lines([82], 6)])[0].falls
+
+
 def test_a_gate_that_stays_red_is_one_fall_until_it_recovers():
     red = [*lines([100]), *lines([96, 96, 96], 1, regressed=True, broken=1, model="other")]
     [fall] = series(red)[0].falls
