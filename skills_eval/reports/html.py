@@ -78,9 +78,13 @@ def _inline(*names: str) -> tuple[Markup, str]:
 def _trial_list(trials: Sequence[Trial], lang: Lang) -> dict[str, object]:
     scored = [trial for trial in trials if not trial.extra]
     statuses = Counter(name for trial in scored for name in (trial.status, *trial.labels))
+    counts: dict[str, blocks.Words] = {n: str(statuses[n]) for n in STATUS_TONES if statuses[n]}
+    for label in filter(statuses.get, ("broken", "flaky")):  # the rest of the page counts cases
+        n, cases = statuses[label], len({trial.id for trial in scored if label in trial.labels})
+        counts[label] = Text("reports.cases_and_trials", cases=cases, n=n) if n > cases else str(n)
     return {
         "data": Markup(page_data(lang, trials=trials)),
-        "statuses": {n: statuses[n] for n in (*STATUS_TONES, "broken", "flaky") if statuses[n]},
+        "statuses": counts,
         "kinds": Counter(trial.kind for trial in trials),
         "dimensions": Counter(name for trial in scored for name in trial.dimensions),
     }

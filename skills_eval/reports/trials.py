@@ -18,6 +18,7 @@ _WORDS = (
     *("showing", "trial", "critical", "conversation", "empty", "cause", "link", "not_run"),
     *("files_changed", "no_files_changed", "change_added", "change_modified", "change_deleted"),
     *("kind_retrial", "kind_establish", "status_flaky", "status_broken"),
+    *("only_case", "no_such_trial"),
 )
 
 
@@ -143,5 +144,5 @@ def _words(lang: Lang) -> dict[str, str]:
     keys = {key: key for key in _WORDS}
     keys |= {role: f"role_{role}" for role in _ROLES}
     keys |= {status: f"status_{status}" for status in STATUS_TONES}
-    later = {"shown": "{shown}", "total": "{total}"}  # for the script to fill in
+    later = {name: f"{{{name}}}" for name in ("shown", "total", "case")}  # the script fills them in
     return {name: render(Text(f"reports.{key}", **later), lang) for name, key in keys.items()}

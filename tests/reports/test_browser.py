@@ -233,3 +233,37 @@ def test_an_owner_reads_a_real_regression_and_its_variants(spoiled, project, tmp
     assert seen["grid"] == ["Showing 50 of 2,000", header, "book-berthpassedfailed"]
     assert seen["differing"] == ["book-berth", "gate-code", "remembers-boat"]
     assert (seen["sides"], seen["tops"]) == (["The Heron.", "The blue one."], 1)
+
+
+REPEATED_STEPS = """
+  seen.counts = texts(".card:first-child > p").pop();
+  seen.options = texts("#filter-status option");
+  await follow(".callout a[href='#case=gate-code']");
+  seen.labels = texts(".trial > summary > .label").slice(0, 2);
+  seen.causes = one(".trial[open] > div").textContent.split("不应包含").length - 1;
+  seen.about = [one("#about-link").textContent];
+  await open("report.html?again#case=gate-code&trial=99");
+  seen.about.push(one("#about-link").textContent);
+  choose("text", "no such words");
+  seen.wayBack = [one("#about-link").hidden, one("#show-all").hidden];
+"""
+
+
+def test_repeated_trials_are_counted_and_numbered_in_chinese(project, chat_server, tmp_path):
+    suite = harbour.set_up(project, chat_server(harbour.answer))
+    gated = ["--lang", "zh", *suite, "--repeats", 2, "--fail-on-regression"]
+    project.run(*gated)
+    project.write("AGENTS.md", harbour.HASTY)
+    project.run(*gated, "--output", tmp_path / "report.html")
+
+    seen, _, console = visit(tmp_path, REPEATED_STEPS)
+
+    assert console == ["the console is heard"]
+    assert seen["counts"].startswith("12 个任务，共 24 次尝试 · 通过 18 · 失败 6")
+    assert seen["options"][1:] == ["失败 (6)", "通过 (18)", "已损坏 (3 个用例，6 次尝试)"]
+    assert (seen["labels"], seen["causes"]) == (["尝试 0", "尝试 1"], 1)
+    assert [text[:13] for text in seen["about"]] == [
+        "仅列出 gate-code",
+        "本报告中没有链接所指的用例",
+    ]
+    assert seen["wayBack"] == [True, False]

@@ -183,3 +183,21 @@ def test_a_trend_of_5000_runs_stays_small(history, form, names):
     page = render_trend(series(lines), form, "en", False)
     assert len(page) < (300_000 if form == "html" else 10_000)
     assert ("more series" if names > 1 else "Stored runs: 5,000") in page
+
+
+@each_format
+def test_a_dip_from_overfitting_is_explained_and_is_no_fall(history, form):
+    runs = history([82.0, 83.0, 82.0, 81.0, 82.0, 55.0, 82.0])
+    runs[5].overfitted = True
+    text = words(render_trend(series(runs), form, "en", False))
+    assert "Flagged for overfitting: r5." in text
+    assert "Fell in run" not in text
+
+
+@pytest.mark.parametrize(("lang", "slow"), [("en", "slow|interrupt|wait"), ("zh", "慢|打断|等待")])
+def test_quick_wrong_answers_are_not_called_slow(project, chat_server, as_run, lang, slow):
+    agent = ["--agent", "openai:m", "--base-url", chat_server(lambda _: "Hm.").url]
+    run = as_run(project.run(*agent, "--mode", "quick"))
+    assert not run.summary.counts.get("passed")
+    assert run.dimensions["responsiveness"].score is not None
+    assert not re.search(slow, said(run, "html", lang), re.IGNORECASE)

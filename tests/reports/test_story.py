@@ -72,4 +72,13 @@ def test_earlier_runs_that_were_passed_over_are_named_as_the_reason(regressed, h
     text = words(render_run(run, form, "en", earlier, False))
     assert_in_order(text, "Nothing was compared", "run (2) was flagged for overfitting", "/ 100")
     earlier[0].overfitted = False
-    assert "overfitting" not in words(render_run(run, form, "en", earlier, False))
+    assert "Nothing was compared" not in words(render_run(run, form, "en", earlier, False))
+
+
+@each_format
+def test_a_flaky_task_does_not_bring_a_second_remedy_for_the_broken_ones(spoiled, form):
+    [lucky] = [result for result in spoiled.task_results if result.id == "fees-1"]
+    spoiled.task_results.append(replace(lucky, trial=1, status="failed"))
+    assert "To raise" in said(spoiled, form)
+    spoiled.flaky_tasks = ["fees-1"]
+    assert "To raise" not in said(spoiled, form)

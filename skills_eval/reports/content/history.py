@@ -77,7 +77,14 @@ def beside_run(series: Series, told: bool) -> Iterator[Block]:
     if not told:
         yield from (_fall(each) for each in series.falls[-1:] if not each.recovered)
     yield from _declines(series)
-    yield from chart(series.runs, series.falls)
+    if drawn := chart(series.runs, series.falls):
+        yield from [*drawn, *_overfitted(series.runs)]
+
+
+def _overfitted(runs: Sequence[HistoryLine]) -> list[Block]:
+    """Returns the reason for a dip that is not marked as a fall."""
+    flagged = [run.run_id for run in reversed(_drawable(runs)) if run.overfitted]
+    return [note(Text("reports.overfitted_runs", runs=some(flagged)))] if flagged else []
 
 
 def _fall(fall: Fall) -> Callout:
@@ -115,6 +122,7 @@ def over_time(series: Series, limits: Limits) -> Iterator[Block]:
     in_json = replace(limits, elsewhere=Text("reports.add_format", form="json"))
     yield from in_json.more(len(series.falls), _TOLD_FALLS)
     yield from _declines(series)
+    yield from _overfitted(runs)
     yield from chart(runs, series.falls) if limits.deep else ()
     recent = runs[-_SPARK_RUNS:]
     tracks = {OVERALL: [run.overall_score for run in recent]}

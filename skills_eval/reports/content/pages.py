@@ -99,7 +99,7 @@ def _opening(
     if not change:
         return [top, *scores]
     blocks = list(flips(change, limits))
-    fold = _OPEN_BLOCKS if limits.deep else len(blocks)
+    fold = _OPEN_BLOCKS if limits.deep and len(blocks) > _OPEN_BLOCKS + 2 else len(blocks)
     flipped = [_section("flips", blocks[:fold]), _section("more_flips", blocks[fold:], folded=True)]
     return [
         top,

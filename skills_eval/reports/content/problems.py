@@ -32,8 +32,9 @@ def _only_fallen_cases_fail(run: Run) -> bool:
     change = run.trend_vs_last
     if not change or change.verdict != "regressed":
         return False
-    fallen = {*change.broken, *(flip.id for flip in change.flipped)}
-    return all(result.id in fallen for result in run.task_results if result.status == "failed")
+    # A flaky task has a next step of its own.
+    told = {*change.broken, *(flip.id for flip in change.flipped), *run.flaky_tasks}
+    return all(result.id in told for result in run.task_results if result.status == "failed")
 
 
 def _is_critical(result: TaskResult) -> bool:

@@ -71,6 +71,9 @@ def _counts(run: Run) -> Iterator[Span]:
     counts = run.summary.counts
     if not any(counts.values()):
         return
+    trials, tasks = len(run.task_results), len({result.id for result in run.task_results})
+    if trials > tasks:  # the lines above count tasks
+        yield Span(Text("reports.count_trials", trials=trials, tasks=tasks), "muted")
     for status in dict.fromkeys(("passed", *STATUS_TONES)):
         n = counts.get(status, 0)
         if n or status in ("passed", "failed"):

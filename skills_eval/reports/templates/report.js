@@ -27,13 +27,23 @@ function startList(list) {
       .replace("{total}", matching.length.toLocaleString("en"));
   }
 
+  // No control shows the case that a link names, so a sentence does.
+  function explainLink(filters, exists) {
+    const about = byId("about-link");
+    about.hidden = !filters.has("case");
+    about.className = exists ? "muted" : "warn";
+    const only = words.only_case.replace("{case}", () => filters.get("case"));
+    about.textContent = exists ? only : words.no_such_trial;
+  }
+
   function apply(filters) {
     const text = filters.get("text")?.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
     wanted = text ? new RegExp(`(${text})`, "i") : null;
     matching = list.select(filters);
     const found = filters.has("case") ? matching.findIndex((it) => list.isLinked(it, filters)) : -1;
     linked = filters.has("case") ? matching[Math.max(found, 0)] : null;
-    byId("show-all").hidden = !filters.has("case");
+    explainLink(filters, found >= 0 || (linked && !filters.has("trial")));
+    byId("show-all").hidden = ![...filters.values()].some(Boolean);
     for (const old of byId("list").querySelectorAll(":scope > :not(thead)")) old.remove();
     drawn = 0;
     drawUpTo(Math.max(PAGE, found + 1));

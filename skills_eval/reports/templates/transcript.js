@@ -3,6 +3,8 @@
 const byId = (id) => document.getElementById(id);
 const data = byId("data") && JSON.parse(byId("data").textContent);
 const { words, tones } = data ?? {};
+const everyTrial = data?.trials ?? data?.cases.flatMap(([, , cells]) => cells.flat()) ?? [];
+const repeated = new Set(everyTrial.filter((trial) => trial.trial).map((trial) => trial.id));
 const MOST_MARKS = 200;
 let wanted = null; // the search, as a pattern
 
@@ -81,7 +83,8 @@ function drawConversation({ turns, checks, files }, index, all) {
 function drawTrialBody(trial) {
   const body = make("div", "", make("p", "label", trial.figures.join(" · ")));
   const checks = trial.conversations.flatMap((each) => each.checks);
-  if (trial.reason && !checks.some(([, name, , why]) => trial.reason === `${name}: ${why}`)) {
+  const says = ([, name, , why]) => [`${name}: ${why}`, `${name}：${why}`].includes(trial.reason);
+  if (trial.reason && !checks.some(says)) {
     body.append(make("p", "", make("b", "", words.cause), " ", ...marked(trial.reason)));
   }
   body.append(...trial.conversations.map(drawConversation));
@@ -92,7 +95,8 @@ function drawTrialBody(trial) {
 function drawTags(trial) {
   const tags = (trial.labels ?? []).map((label) => words[`status_${label}`]);
   if (trial.extra) tags.push(words[`kind_${trial.kind}`]);
-  const number = trial.trial ? [make("span", "label", `${words.trial} ${trial.trial}`)] : [];
+  const numbered = trial.trial || repeated.has(trial.id);
+  const number = numbered ? [make("span", "label", `${words.trial} ${trial.trial}`)] : [];
   return [...number, ...tags.map((tag) => make("span", "tag", tag))];
 }
 
