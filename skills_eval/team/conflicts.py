@@ -57,6 +57,8 @@ def _same_situation(required: Rule, banned: Rule) -> bool:
     """Returns whether the ban holds where the requirement does."""
     if banned.has_exception and not required.has_exception:
         return False
+    if required.context and not (banned.context or banned.firm or required.firm):
+        return False  # a general preference leaves room for a special case
     if not banned.context or (required.firm and not required.context):
         return True
     shared = len(required.context & banned.context)

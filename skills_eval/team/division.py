@@ -15,6 +15,7 @@ _STAGES = [
         ("create|creator|generate|implement|implementer|scaffold|init|setup", "创建|生成|实现"),
         ("update|upgrade|migrate|migration", "更新|升级|迁移"),
         ("review|reviewer|audit|auditor|validate|validator", "审查|评审|审计"),
+        ("test|tester|testing|qa", "测试"),
         ("debug|debugger|fix|fixer|diagnose|troubleshoot|troubleshooting", "调试|修复|排查"),
     )
 ]
@@ -26,6 +27,15 @@ def _name_words(agent: Definition) -> list[str]:
 
 def _terms(words: list[str]) -> set[str]:
     return {term[:_PREFIX] for term in key_terms(words)}
+
+
+def _subject(agent: Definition) -> set[str]:
+    return _terms([word for word in _name_words(agent) if word not in _ROLE_WORDS])
+
+
+def have_like_names(one: Definition, other: Definition) -> bool:
+    """Returns whether their names share a subject, as prompt-engineer and prompt-optimizer do."""
+    return not _subject(one).isdisjoint(_subject(other))
 
 
 def _dwells_on(terms: set[str], agent: Definition, other: Definition) -> bool:
@@ -54,14 +64,13 @@ def are_different_stages(one: Definition, other: Definition) -> bool:
 
 def have_own_specialities(one: Definition, other: Definition) -> bool:
     """Returns whether each is about something that the other is not, such as AWS and Azure."""
-    words = _name_words(one), _name_words(other)
-    ours, theirs = (_terms([w for w in name if w not in _ROLE_WORDS]) for name in words)
     # Names like pcf-overview and pcf-samples already show that one subject was split up.
-    if one.kind == other.kind and ours & theirs:
-        ours, theirs = (set(key_terms(name)) for name in words)
+    if one.kind == other.kind and have_like_names(one, other):
+        ours, theirs = (set(key_terms(_name_words(agent))) for agent in (one, other))
         if ours <= theirs or theirs <= ours:  # the general one takes the special one's work too
             return False
         return _dwells_on(ours - theirs, one, other) or _dwells_on(theirs - ours, other, one)
+    ours, theirs = _subject(one), _subject(other)
     our_own = ours - theirs - _terms(words_of(other.description))
     their_own = theirs - ours - _terms(words_of(one.description))
     return _dwells_on(our_own, one, other) and _dwells_on(their_own, other, one)

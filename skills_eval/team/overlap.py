@@ -99,9 +99,8 @@ def find_overlaps(team: Team, domain_limit: float | None) -> tuple[list[Overlap]
             overlap.finding = "near_copy" if overlap.finding == "near_copy" else "overlap"
             overlap.score = overlap.score or round(FLAGGED_FROM * overlap.domain_overlap, 3)
         if overlap.score:
-            (copies if overlap.finding == "copied_instructions" else competing).append(
-                (overlap, a, b)
-            )
+            found = copies if overlap.finding == "copied_instructions" else competing
+            found.append((overlap, a, b))
     return _with_passages(team, competing), _with_passages(team, copies)
 
 

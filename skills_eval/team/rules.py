@@ -51,6 +51,8 @@ _REASON = re.compile(
     r"| \(|（|因为|以免"
     r"|, (?:which|it|they|even) | at all times| under any circumrules| in (?:all|any) cases?"
 )
+# In "No authentication (public APIs)", the brackets hold the situation and not a reason.
+_SITUATION_IN_BRACKETS = re.compile(r"^(no [^(]+) \(([\w-]+(?: [\w-]+){0,2})\)")
 _CONTEXT = re.compile(
     r" (?=(?:for|in|on|when|while|if|during|with|within|inside|to|as|from|at|before|after|unless"
     r"|without|except|until|where) )|(?=作为|来|进行)"
@@ -94,6 +96,7 @@ class Rule(NamedTuple):
 def _terms(text: str) -> list[str]:
     """Returns stems, flags such as `--space`, and operators, of which `[[ ]]` is `[[`."""
     text = re.sub(r"`any`|\bany(?= types?\b)", "anytype", text)  # here `any` is no filler
+    text = re.sub(r"\bnon-", "non", text)  # "non-public" is not "public"
     found = (symbol.strip("` ").partition(" ")[0] or word for symbol, word in _TERM.findall(text))
     return [stem(term) if term.isalpha() else term for term in found if term not in _FILLER]
 
@@ -157,7 +160,8 @@ def _in_sentence(text: str, quote: str, heading: str) -> Iterator[Rule]:
     if _CONDITIONAL_HEADING.match(heading):
         condition += f" {heading}"
     for whole in _CLAUSES.split(text):
-        clause = _REASON.split(whole, maxsplit=1)[0].strip(" _")
+        situated = _SITUATION_IN_BRACKETS.sub(r"\1 for \2", whole)
+        clause = _REASON.split(situated, maxsplit=1)[0].strip(" _")
         latin = clause.isascii() or not re.search("[一-鿿]", clause)
         if found := (_BAN if latin else _ZH_BAN).match(clause):
             yield from _bans(found, condition, quote)

@@ -14,6 +14,7 @@ from skills_eval.team.similarity import Corpus
 
 SMALL_TEAM = 20
 _RELATED_TOPIC = 0.25
+_RELATED_TOPIC_OF_LIKE_NAMES = 0.08
 _NOT_SOFTWARE = {"legal", "medical", "financial", "writing"}
 
 
@@ -53,7 +54,10 @@ class Team:
             return True
         # Without a description, two short prompts may owe their likeness to the rules themselves.
         by_topic = one.description or other.description or not self.is_small
-        if by_topic and self.corpus.topic_similarity(a, b) >= _RELATED_TOPIC:
+        topic = self.corpus.topic_similarity(a, b) if by_topic else 0.0
+        if topic >= _RELATED_TOPIC:
+            return True
+        if topic >= _RELATED_TOPIC_OF_LIKE_NAMES and division.have_like_names(one, other):
             return True
         if not self.is_small:  # in a large team, many share a domain and never meet
             return False

@@ -39,6 +39,8 @@ COMPATIBLE = [
     ("Never use eval.", "Never use eval on user input."),
     ("Use tabs for Makefiles.", "Never use tabs in YAML."),
     ("Use 2 spaces for indentation.", "Use spaces for indentation."),
+    ("Prefer composition over inheritance.", "Use inheritance for exception types."),
+    ("Always use locks for non-atomic writes.", "No locks (atomic writes)"),
     ("Always include tests.", "Never include secrets."),
     ("Write production code.", "Do not write production code."),
     ("Always deploy on Monday.", "Never deploy without approval."),
@@ -172,3 +174,17 @@ def test_instructions_on_different_subjects_conflict_over_the_same_files(
 def test_absolute_rules_for_different_folders_do_not_conflict(team):
     rule = "---\napplyTo: '{}/**'\n---\n{} use tabs.".format
     assert team(a=rule("web", "Always"), b=rule("api", "Never"))["conflicts"] == []
+
+
+@pytest.mark.parametrize(("name", "conflicts"), [("prompt-polisher", 1), ("essay-polisher", 0)])
+def test_like_names_show_shared_work_where_the_prompts_differ(team, name, conflicts):
+    def subagent(word, rule):
+        own = " ".join(f"{word}{n}" for n in range(100))
+        return f"---\ndescription: Improves a {word} prompt.\n---\n{own}.\n\n{rule}"
+
+    report = team(
+        **{"prompt-maker": subagent("chat", "Use placeholders.")},
+        **{name: subagent("rough", "No placeholders.")},
+        **{f"n{n}": f"You are number {n}." for n in range(30)},
+    )
+    assert len(report["conflicts"]) == conflicts

@@ -23,6 +23,7 @@ def pairs(report, key="overlaps"):
     ("names", "verbs", "compete"),
     [
         (("bicep-plan", "bicep-implement"), ("Does", "Handles"), False),
+        (("bicep-implementer", "bicep-tester"), ("Does", "Handles"), False),
         (("bicep-one", "bicep-two"), ("Creates", "Reviews"), False),
         (("bicep-one", "bicep-two"), ("Creates", "Generates"), True),
         (("bicep-reviewer", "bicep-auditor"), ("Reviews", "Audits"), True),
