@@ -1,153 +1,105 @@
-"""Workspaces of a given size for benchmarks.scale. Each method times one command in its own."""
+"""Writes a workspace of a given size, with suites and earlier runs, for benchmarks.scale."""
 
 import csv
 import json
-import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cached_property
 from pathlib import Path
 from random import Random
 
+import msgspec
 import yaml
 
-from benchmarks.endpoint import EVAL, sum_cases
-from benchmarks.measure import ROOT, Cost, NoFigure, timed
-from benchmarks.peers.contest import IN_FLIGHT
-from benchmarks.team_speed import write_team
+from benchmarks.scale_model import code_case
+from benchmarks.telemetry_data import text
+from skills_eval.model.run import encode_json
+from skills_eval.store.history import history_line
 from skills_eval.store.runs import Store
+from skills_eval.store.snapshots import SnapshotStore, key_of
+from skills_eval.workspace.snapshot import load_snapshot
 
-SUITE_FORMATS = ("yaml", "json", "jsonl", "csv")
-_CHECK = [sys.executable, str(ROOT / "scripts" / "check.py")]
-_API_SCRIPT = """
-import re, sys
-sys.path.insert(0, sys.argv[1])
-from skills_eval import assert_passed, evaluate
-
-def add(prompt):
-    return str(sum(map(int, re.findall(r"\\d+", prompt))))
-
-assert_passed(evaluate("cases.json", add, workspace="."))
-"""
+SUITE_FORMATS = ("yaml", "jsonl", "csv", "json")
+REMEMBERED = 3  # the cases that need MEMORY.md
+_FALLS_EVERY = 20  # runs
 
 
-@dataclass(frozen=True)
-class Workspace:
-    folder: Path
-    size: int
-    base_url: str
+@dataclass(frozen=True, slots=True)
+class Size:
+    """The defaults hold for whatever a series does not vary."""
 
-    def command(self, *arguments: str) -> Cost:
-        return self._output(*arguments)[0]
-
-    def _output(self, *arguments: str) -> tuple[Cost, str]:
-        return timed([*EVAL, *arguments], self.folder)
-
-    def _require(self, what: str, found: object, expected: object) -> None:
-        if found != expected:
-            raise NoFigure(f"{what}: {found} instead of {expected}, so there is no figure.")
+    cases: int = 30
+    files: int = 2000  # a quarter are daily notes, which a snapshot records
+    skills: int = 10
+    facts: int = 20
+    runs: int = 0
+    log_mb: int = 0
+    agents: int = 0
 
 
-class Cases(Workspace):
-    """A suite of `size` cases, and two stored runs of it that differ."""
+def _skill(name: str, number: int, random: Random) -> Iterator[tuple[str, str]]:
+    front = (
+        f"---\nname: {name}\ndescription: {json.dumps(f'Use for {text(random, 150)[:900]}')}\n---"
+    )
+    code = f"K{number:05}"
+    yield "SKILL.md", f"{front}\nThe code of {name} is {code}.\n\n{text(random, 2000)}"
+    yield "scripts/run.py", f"print({text(random, 2000)!r})"
+    if not number:
+        cases = [{"id": f"use-{n}", **code_case(name, code)} for n in range(5)]
+        yield "evals/cases.json", json.dumps(cases)
 
-    def tasks(self) -> Cost:
-        cost, output = self._output("tasks", "--suite", self._suite("json"))
-        self._require("Tasks listed", len(output.splitlines()), self.size)
-        return cost
 
-    def check(self) -> Cost:
-        return timed([*_CHECK, "--suite", self._suite("json"), *self._agent], self.folder)[0]
+def _files(size: Size, base_url: str) -> Iterator[tuple[str, str]]:
+    random, agent = Random(0), {"spec": "openai:m", "base_url": base_url, "workspace": "."}
+    variants = [{"name": "current"}, {"name": "terse", "system": "Be brief."}]
+    yield "smartness-eval.yaml", json.dumps({"agent": agent, "variants": variants})
+    yield "AGENTS.md", "# Rules\n\n- The code of house is K77777.\n"
+    yield "MEMORY.md", "".join(f"- The code of fact-{n} is K{n:05}.\n" for n in range(size.facts))
+    for n in range(size.skills):
+        for name, content in _skill(f"tool-{n}", n, random):
+            yield f"skills/tool-{n}/{name}", content
+    for n in range(size.files):
+        folder = f"projects/{n % 40}" if n % 4 else "memory"
+        yield f"{folder}/note-{n}.md", text(random, 1500)
 
-    def evaluate(self, form: str) -> Cost:
-        options = ["--concurrency", str(IN_FLIGHT), "--format", "json"]
-        cost, output = self._output("--suite", self._suite(form), *self._agent, *options)
-        self._require("Passed", json.loads(output)["summary"]["counts"].get("passed"), self.size)
-        return cost
 
-    def api(self) -> Cost:
-        self._suite("json")
-        return timed([sys.executable, "-c", _API_SCRIPT, ROOT], self.folder)[0]
+def write_workspace(folder: Path, size: Size, base_url: str) -> None:
+    for name, content in _files(size, base_url):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(content)
+    asked = [(f"fact-{n}", f"K{n:05}") for n in range(REMEMBERED)]
+    asked += [(f"thing-{n}", f"thing-{n}") for n in range(REMEMBERED, size.cases)]
+    cases = [{"id": topic, **code_case(topic, code)} for topic, code in asked]
+    (folder / "cases.json").write_text(json.dumps(cases))
+    (folder / "cases.jsonl").write_text("\n".join(map(json.dumps, cases)))
+    (folder / "cases.yaml").write_text(yaml.dump(cases, Dumper=yaml.CSafeDumper))
+    with (folder / "cases.csv").open("w", newline="") as file:
+        rows = ([case["id"], case["input"], json.dumps(case["checks"])] for case in cases)
+        csv.writer(file).writerows([["id", "input", "checks"], *rows])
 
-    def compare_last(self) -> Cost:
-        earlier = self._runs[0]
-        # The history is cut back, or a repeat would be compared with itself.
-        history = Store(self.folder).history_path
-        [line] = (line for line in history.read_text().splitlines() if earlier in line)
-        history.write_text(f"{line}\n")
-        cost, output = self._replay(5, "--compare-last")
-        self._require("Compared", bool(json.loads(output)["trend_vs_last"]["overall_delta"]), True)
-        return cost
 
-    def show(self, form: str) -> Cost:
-        return self.command("show", self._runs[1], "--format", form)
+def add_earlier_runs(store: Store, count: int) -> None:
+    """Adds hourly copies of the latest run, each with its transcripts, report and own snapshot."""
+    run, snapshots, random = store.load(), SnapshotStore(store.root), Random(0)
+    snapshot = load_snapshot(snapshots, run.snapshot)
+    assert snapshot
+    memory, end = (store.workspace / "MEMORY.md").read_text(), datetime.fromisoformat(run.timestamp)
+    report, lines = next((store.root / "reports").iterdir()).read_bytes(), []
 
-    def compare(self, form: str) -> Cost:
-        return self.command("compare", *self._runs, "--format", form)
+    def kept(content: bytes) -> str:
+        (store.root / "snapshots/content" / key_of(content)).write_bytes(content)
+        return key_of(content)
 
-    @property
-    def _agent(self) -> list[str]:
-        return ["--agent", "openai:sum", "--base-url", self.base_url]
-
-    @cached_property
-    def _runs(self) -> list[str]:
-        return [json.loads(self._replay(wrong_every)[1])["run_id"] for wrong_every in (9, 5)]
-
-    def _replay(self, wrong_every: int, *options: str) -> tuple[Cost, str]:
-        replies = (
-            {"id": case["id"], "output": case["expected"] if number % wrong_every else "No idea."}
-            for number, case in enumerate(sum_cases(self.size))
+    for hours in range(count, 0, -1):
+        then, fell = end - timedelta(hours=hours), hours % _FALLS_EVERY == 0
+        run.run_id, run.timestamp = f"{then:%Y%m%dT%H%M%S}", then.isoformat()
+        run.overall_score = score = round(random.uniform(80, 85) - 40 * fell, 1)
+        run.confidence_interval = (score - 10, score + 10)
+        snapshot.parts["MEMORY.md"].key = kept(f"{memory}- A note from {then}.\n".encode())
+        run.snapshot = kept(msgspec.json.encode(snapshot))
+        store.run_path(run.run_id).write_bytes(encode_json(run))
+        (store.root / "reports" / f"{run.run_id}.md").write_bytes(report)
+        lines.append(
+            msgspec.json.encode(msgspec.structs.replace(history_line(run), regressed=fell))
         )
-        (self.folder / "replies.jsonl").write_text("\n".join(map(json.dumps, replies)))
-        agent = ["--agent", "replay:replies.jsonl"]
-        return self._output("--suite", self._suite("json"), *agent, "--format", "json", *options)
-
-    def _suite(self, form: str) -> str:
-        cases = sum_cases(self.size)
-        with (self.folder / f"cases.{form}").open("w", newline="") as file:
-            if form == "csv":
-                csv.writer(file).writerows([cases[0].keys(), *(case.values() for case in cases)])
-            elif form == "yaml":
-                yaml.dump(cases, file, yaml.CSafeDumper)
-            elif form == "jsonl":
-                file.writelines(f"{json.dumps(case)}\n" for case in cases)
-            else:
-                json.dump(cases, file)
-        return f"cases.{form}"
-
-
-class StoredRuns(Workspace):
-    """`size` hourly runs of the example: one real run's file, under scores that wander."""
-
-    def __init__(self, folder: Path, size: int, base_url: str) -> None:
-        super().__init__(folder, size, base_url)
-        self.command("--mode", "quick")
-        store, random = Store(folder), Random(0)
-        latest = store.history_path.read_text()
-        line = json.loads(latest)
-        stored, end = store.run_path(line["run_id"]), datetime.fromisoformat(line["timestamp"])
-        with store.history_path.open("w") as history:
-            for hours in range(size - 1, 0, -1):
-                then, score = end - timedelta(hours=hours), round(random.uniform(60, 80), 1)
-                line["run_id"], line["timestamp"] = f"{then:%Y%m%dT%H%M%S}", then.isoformat()
-                line["overall_score"] = score
-                line["confidence_interval"] = [score - 10, score + 10]
-                store.run_path(line["run_id"]).hardlink_to(stored)
-                print(json.dumps(line), file=history)
-            history.write(latest)
-
-    def check(self) -> Cost:
-        return timed(_CHECK, self.folder)[0]
-
-
-class Team(Workspace):
-    """`size` distinct agent definitions."""
-
-    def __init__(self, folder: Path, size: int, base_url: str) -> None:
-        super().__init__(folder, size, base_url)
-        write_team(folder, size)
-
-    def check(self) -> Cost:
-        cost, output = self._output("team", "check", ".", "--format", "json")
-        self._require("Agents found", len(json.loads(output)["agents"]), self.size)
-        return cost
+    store.history_path.write_bytes(b"\n".join([*lines, store.history_path.read_bytes()]))
