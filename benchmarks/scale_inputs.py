@@ -68,7 +68,7 @@ def write_workspace(folder: Path, size: Size, base_url: str) -> None:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content)
     asked = [(f"fact-{n}", f"K{n:05}") for n in range(REMEMBERED)]
-    asked += [(f"thing-{n}", f"thing-{n}") for n in range(REMEMBERED, size.cases)]
+    asked += [(f"thing-{n}", f"thing-{n}"[::-1]) for n in range(REMEMBERED, size.cases)]
     cases = [{"id": topic, **code_case(topic, code)} for topic, code in asked]
     (folder / "cases.json").write_text(json.dumps(cases))
     (folder / "cases.jsonl").write_text("\n".join(map(json.dumps, cases)))

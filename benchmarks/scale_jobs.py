@@ -33,6 +33,7 @@ class Project:
         if size.log_mb:
             openclaw_files(folder.parent / "logs", size.log_mb / 1000)
         elif size.agents:
+            (folder.parent / "team").mkdir()
             write_team(folder.parent / "team", size.agents)
         else:
             self._runs = self._store_runs()

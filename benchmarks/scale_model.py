@@ -32,7 +32,7 @@ def _answer(messages: list[dict[str, Any]]) -> dict[str, Any]:
         function = {"name": "read_file", "arguments": json.dumps({"path": path})}
         return {"tool_calls": [{"id": "1", "type": "function", "function": function}]}
     known = system.partition(f"of {topic} is ")[2].partition(".")[0]
-    return {"content": _CHATTER + (known or last)}
+    return {"content": _CHATTER + (known or topic[::-1])}
 
 
 class _Handler(BaseHTTPRequestHandler):
