@@ -12,7 +12,7 @@ import msgspec
 import yaml
 
 from benchmarks.scale_model import code_case
-from benchmarks.telemetry_data import text
+from benchmarks.telemetry_data import END, iso, openclaw_files, text
 from skills_eval.model.run import encode_json
 from skills_eval.store.history import history_line
 from skills_eval.store.runs import Store
@@ -76,6 +76,18 @@ def write_workspace(folder: Path, size: Size, base_url: str) -> None:
     with (folder / "cases.csv").open("w", newline="") as file:
         rows = ([case["id"], case["input"], json.dumps(case["checks"])] for case in cases)
         csv.writer(file).writerows([["id", "input", "checks"], *rows])
+
+
+def write_logs(folder: Path, megabytes: int) -> None:
+    """Writes a month of OpenClaw's sessions, of which the last has a turn that failed."""
+    openclaw_files(folder, megabytes / 1000)
+    asked = {"role": "user", "content": "Find fact-0."}
+    failed = {"role": "assistant", "content": [], "stopReason": "error", "errorMessage": "Down."}
+    events = [
+        {"type": "message", "id": str(n), "timestamp": iso(END - 60 + n), "message": message}
+        for n, message in enumerate([asked, failed])
+    ]
+    (folder / "agents/main/sessions/z.jsonl").write_text("\n".join(map(json.dumps, events)) + "\n")
 
 
 def add_earlier_runs(store: Store, count: int) -> None:

@@ -9,9 +9,9 @@ from typing import Any
 
 from benchmarks.endpoint import EVAL
 from benchmarks.measure import ROOT, Cost, NoFigure, timed
-from benchmarks.scale_inputs import REMEMBERED, Size, add_earlier_runs, write_workspace
+from benchmarks.scale_inputs import REMEMBERED, Size, add_earlier_runs, write_logs, write_workspace
 from benchmarks.team_speed import write_team
-from benchmarks.telemetry_data import END, openclaw_files
+from benchmarks.telemetry_data import END
 from skills_eval.store.runs import Store
 
 GATE = "--suite cases.json --fail-on-regression"
@@ -31,7 +31,7 @@ class Project:
         write_workspace(folder, size, base_url)
         self._logs = f"--mode deep --as-of {END:.0f} --telemetry openclaw:{folder.parent}/logs"
         if size.log_mb:
-            openclaw_files(folder.parent / "logs", size.log_mb / 1000)
+            write_logs(folder.parent / "logs", size.log_mb)
         elif size.agents:
             (folder.parent / "team").mkdir()
             write_team(folder.parent / "team", size.agents)
