@@ -5,7 +5,6 @@ from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 from skills_eval.agents.openclaw.inside import program_line
@@ -13,7 +12,6 @@ from skills_eval.cli.dry_run import show_forecast
 from skills_eval.cli.evaluate import options_from, prints_to_stderr
 from skills_eval.cli.output import Output, tell
 from skills_eval.cli.progress import ProgressListener
-from skills_eval.common.paths import CONFIG_DIR
 from skills_eval.common.secrets import redact, redacted
 from skills_eval.common.text import Lang, Text, clip, printable, render
 from skills_eval.drafting.drafter import Drafter
@@ -28,17 +26,13 @@ OFFERED_SUITE = "own-cases.yaml"
 _SHOWN = 10
 
 
-def drafting_setup(options: Options) -> Setup:
-    """Returns a set-up that loads none of the owner's suites, as the drafted one may be missing."""
-    return prepare(replace(options, suite=CONFIG_DIR / "task-suite.json"))
-
-
 def offer(workspace: Path, options: Sequence[str], call_usd: float | None) -> Text | None:
     """Returns the command that `init` suggests, with its cost, if there is anything to draft."""
     path = workspace / OFFERED_SUITE
     try:
         known = SuiteFile(path).known
-        with closing(Drafter(drafting_setup(Options(workspace=workspace)), [path])) as drafter:
+        setup = prepare(Options(workspace=workspace), with_tasks=False)
+        with closing(Drafter(setup, [path])) as drafter:
             drafter.choose([each for each in drafter.found.all if each.id not in known])
             calls = drafter.forecast().calls
     except (EvalError, OSError):  # such as an agent with no workspace
@@ -106,7 +100,7 @@ def run(args: Namespace) -> ExitCode:
     output = Output(None, args.format, ("terminal", "json"))
     suite = SuiteFile(Path(args.output).expanduser().absolute())
     with prints_to_stderr():
-        setup = drafting_setup(options_from(args))
+        setup = prepare(options_from(args), with_tasks=False)  # the suite may not exist yet
         lang = setup.settings.lang
         with closing(Drafter(setup, [suite.path])) as drafter:
             drafter.choose([each for each in drafter.found.all if each.id not in suite.known])

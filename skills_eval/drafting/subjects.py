@@ -1,6 +1,7 @@
 """Finds what cases can be drafted for: the rules, remembered facts and skills of a workspace."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -54,6 +55,7 @@ class Subjects:
     def __init__(self, root: Path, settings: Settings, started_in: Path, hidden: Sequence[str]):
         self._root = root
         self._contents = workspace_contents(root, settings.sandbox, map(Path, hidden), [])
+        self._places = sorted(self._contents)
         self._lines: dict[str, list[str]] = {}
         for group in _FILES[host_of(settings.agent.spec)]:
             if name := next(filter(self._is_file, group.split()), None):
@@ -79,8 +81,8 @@ class Subjects:
 
     def files_of(self, folder: str) -> list[Path]:
         """Returns the files of a skill's folder apart from SKILL.md, its scripts first."""
-        prefix = f"{folder}/"
-        places = (Path(place) for place in self._contents if place.startswith(prefix))
+        start, end = (bisect_left(self._places, folder + mark) for mark in "/0")  # 0 follows /
+        places = map(Path, self._places[start:end])
         own = [
             self._root / place
             for place in places

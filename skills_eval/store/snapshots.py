@@ -1,7 +1,10 @@
 """Keeps the content of snapshots, each piece once, and which snapshot belongs to what."""
 
 import hashlib
+import os
 import re
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +13,7 @@ import msgspec
 from skills_eval.store.disk import locked, make_private_folder, write_atomically
 
 _KEY = re.compile(r"[0-9a-f]{16}")
+_WRITERS = 8
 
 
 class Mark(msgspec.Struct, frozen=True, order=True, array_like=True):
@@ -32,7 +36,7 @@ class SnapshotStore:
         self._folder = root / "snapshots"
 
     def has(self, key: str) -> bool:
-        return (self._folder / "content" / key).exists()
+        return os.access(f"{self._folder}/content/{key}", os.F_OK)
 
     def read(self, key: str) -> bytes | None:
         """Returns None for content that was not kept."""
@@ -41,8 +45,12 @@ class SnapshotStore:
                 return (self._folder / "content" / key).read_bytes()
         return None
 
-    def write(self, key: str, content: bytes) -> None:
-        write_atomically(self._made("content") / key, content)
+    def write(self, contents: Mapping[str, bytes]) -> None:
+        """Stores content by its key, side by side, as each file waits for the disk."""
+        if contents:
+            paths = map(self._made("content").joinpath, contents)
+            with ThreadPoolExecutor(_WRITERS) as pool:
+                list(pool.map(write_atomically, paths, contents.values()))
 
     def marks(self, name: str) -> dict[str, Mark]:
         """Returns the marks that are kept under a name. A damaged file holds none."""

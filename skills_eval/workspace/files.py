@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -26,13 +27,17 @@ _SHAPING = """
 _INSTALLED = ["node_modules", ".venv", "venv", ".DS_Store", ".clawhub", "memory/.dreams"]
 _SETTINGS_SUFFIXES = (".json", ".jsonl", ".json5", ".toml", ".yaml", ".yml")  # may hold keys
 _LARGEST_KEPT = 2**20
+_HEADING = re.compile(rb"#(?<![^\r\n]#)#* [^\r\n]*")
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 _PATH = re.compile(r"(?<![\w/.-])(?:\./)?((?:[\w-][\w.-]{,80}/){,8}[\w-][\w.-]{,80}\.[a-z]{1,5})\b")
 
 
 def count_words(content: bytes) -> int:
     """Returns the number of letters and digits outside headings."""
-    lines = content.decode("utf-8-sig", "replace").splitlines()
-    return len(re.sub(r"[\W_]+", "", "".join(x for x in lines if not re.match(r"#+ ", x))))
+    body = _HEADING.sub(b"", content.removeprefix(BOM_UTF8))
+    # Most of what does not count is ASCII, which goes far quicker as bytes.
+    text = body.translate(None, _ASCII_MARKS).decode(errors="replace")
+    return len(text if text.isascii() else re.sub(r"\W+", "", text))
 
 
 def add_file(capture: Capture, name: str, kind: PartKind, path: Path) -> None:
@@ -97,7 +102,8 @@ class WorkspaceFiles:
                 )
                 if "/" not in name or is_skill:
                     # Chinese text sets no space around a path.
-                    found = {*_PATH.findall(text), *_PATH.findall(re.sub(r"[^ -~]", " ", text))}
+                    readings = {text, re.sub(r"[^\x00-\x7f]", " ", text)}
+                    found = {path for reading in readings for path in _PATH.findall(reading)}
                     yield from (path for path in found if not path.startswith("state/"))
 
     def _list(self, wanted: Collection[str]) -> tuple[dict[str, Path], set[str]]:
@@ -117,13 +123,14 @@ class WorkspaceFiles:
         listed = workspace_contents(
             self._root, self._limits, [*self._hidden, *others], self._linked
         )
-        files, targets = {}, set()
-        for name, entry in listed.items():
-            place = PurePosixPath(name)
-            if places.isdisjoint((place, *place.parents)):
+        files, targets, inside = {}, set(), set(map(str, places))
+        for name, entry in listed.items():  # a folder comes before what it holds
+            folder = name.rpartition("/")[0]
+            if name not in inside and folder not in inside:
                 continue
+            inside.add(name)
             if isinstance(entry.source, Path):
                 files[name] = entry.source
             elif stat.S_ISLNK(entry.mode):
-                targets.add(os.path.normpath(place.parent / os.fsdecode(entry.source)))
+                targets.add(os.path.normpath(Path(folder, os.fsdecode(entry.source))))
         return files, {target for target in targets if target != "." and target[0] != "/"}

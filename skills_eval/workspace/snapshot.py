@@ -76,11 +76,10 @@ class Capture:
 
     def save(self, store: SnapshotStore, with_contents: bool) -> None:
         """Stores what the store lacks. Raises OSError."""
-        for key, content in self.contents.items() if with_contents else ():
-            if not store.has(key):
-                store.write(key, storable(content))
+        contents = self.contents if with_contents else {}
+        store.write({key: storable(each) for key, each in contents.items() if not store.has(key)})
         if not store.has(self.key):
-            store.write(self.key, self._encoded)
+            store.write({self.key: self._encoded})
 
     @cached_property
     def _encoded(self) -> bytes:

@@ -2,9 +2,14 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skills_eval.workspace.files import count_words
 
 CODES = {"file_truncated", "skill_unusable", "skill_lost", "tool_gone", "prompt_grew", "emptied"}
 NEEDS = "---\ndescription: Maps.\nmetadata: {openclaw: {requires: {bins: [mapper]}}}\n---\n"
@@ -115,3 +120,9 @@ def test_check_says_what_confines_folders(project, run, monkeypatch):
     monkeypatch.setattr("skills_eval.run.health.self_test", lambda _: ["no kernel support"])
     lines = project.run("check", *run.server.options).out.splitlines()
     assert "no kernel support" in next(line for line in lines if "sandbox:" in line)
+
+
+@given(st.lists(st.text("# a7_-é好。\t", max_size=8), max_size=5), st.sampled_from(["\n", "\r\n"]))
+def test_words_are_the_letters_and_digits_outside_headings(lines, ending):
+    body = "".join(line for line in lines if not re.match("#+ ", line))
+    assert count_words(ending.join(lines).encode("utf-8-sig")) == sum(map(str.isalnum, body))
