@@ -19,6 +19,7 @@ from skills_eval.run.listener import Listener
 from skills_eval.run.measure import check_folders, fixed_tasks, list_trials, run_side_by_side
 from skills_eval.run.resume import open_journal, run_identity
 from skills_eval.run.setup import Setup, make_agent, make_judge
+from skills_eval.run.snapshot_history import AgentHistory
 from skills_eval.run.start import Start
 from skills_eval.run.trial import Trial
 from skills_eval.scoring import risks
@@ -54,6 +55,8 @@ class _Arm:
     start: Start
     coordinator: Coordinator
     agent: Agent | None = None
+    judge: Agent | None = None
+    history: AgentHistory | None = None
     trials: list[Trial] = field(default_factory=list)
     run: Run | None = None
     problem: str = ""
@@ -70,23 +73,37 @@ def _arm(
 
 def _prepare(arm: _Arm) -> None:
     """Makes the agent and lists its trials. Raises InputError, so that a mistake costs nothing."""
-    arm.agent = make_agent(arm.setup)
+    arm.agent, arm.judge = make_agent(arm.setup), make_judge(arm.setup)
     if arm.agent is None:
         raise InputError(f"The variant `{arm.name}` has no agent to run here. Give it a `spec`.")
     arm.trials = list_trials(arm.setup, arm.agent, arm.start.seed)
     check_folders(arm.coordinator.worker, arm.setup.variant, arm.agent, arm.trials)
 
 
+def _join_cluster(arms: Sequence[_Arm]) -> None:
+    """Moves every variant's trials to the cluster, and connects to it."""
+    from skills_eval.run.cluster.join import join_variants
+
+    variants = [(arm.coordinator, arm.setup.variant, arm.agent) for arm in arms]
+    trials = [trial for arm in arms for trial in arm.trials]
+    agents, judge = join_variants(arms[0].setup, variants, arms[0].judge, trials)
+    for arm, agent in zip(arms, agents, strict=True):
+        arm.agent, arm.judge = agent, judge
+    arms[0].coordinator.worker.connect(agents[0])  # a failure of this is no one variant's
+
+
 def _connect(arm: _Arm, store: Store | None, listener: Listener) -> None:
     worker = arm.coordinator.worker
-    worker.add_judge(make_judge(arm.setup))
+    worker.add_judge(arm.judge)
     try:
         worker.add_agent(arm.setup.variant, arm.agent)
     except RunStopped as stop:
         arm.problem = redact(str(stop))
         return
+    arm.history = AgentHistory(arm.setup, arm.agent)  # now that its keys are known
     if store:
-        identity = run_identity(arm.setup, arm.agent, worker.judge, arm.trials)
+        snapshot = arm.history.capture.snapshot
+        identity = run_identity(arm.setup, arm.agent, worker.judge, arm.trials, snapshot)
         resume, named = arm.setup.options.resume, identity | {"variant": arm.name}
         open_journal(arm.coordinator, store, arm.start, named, resume, listener)
 
@@ -100,6 +117,7 @@ def _assemble(arm: _Arm, results: list[TaskResult], experiment: str) -> None:
         return
     arm.run = run = assemble.new_run(arm.setup, worker, arm.start, results, stop)
     run.experiment, run.agent["variant"] = experiment, arm.name
+    run.snapshot = arm.history.key if arm.history else ""
     assemble.add_confinement(run, arm.setup, worker)
     # Telemetry is the live agent's, so it says nothing of a variant.
     assemble.add_scores(run, arm.setup, arm.agent, Telemetry(), load=1.0)
@@ -126,8 +144,10 @@ def _conclude(arm: _Arm, arms: Sequence[_Arm], listener: Listener) -> None:
 def _store(arms: Sequence[_Arm], store: Store, listener: Listener) -> None:
     lang = arms[0].setup.settings.lang
     try:
-        for run in (arm.run for arm in arms if arm.run):
-            store.save(run)
+        for arm in arms:
+            if arm.run and arm.history:
+                arm.history.save(arm.run)
+                store.save(arm.run)
     except OSError as error:
         listener.note(render(Text("run.not_stored", path=store.root, problem=error.strerror), lang))
         return
@@ -149,8 +169,6 @@ def run_experiment(
             "Variants are compared with the first of them. Leave out --baseline, --compare-last "
             "and --explain."
         )
-    if options.cluster is not None:
-        raise InputError("Variants run on this machine only. Leave out --cluster.")
     if options.fail_on_regression and len(variants) < 2:
         raise InputError("--fail-on-regression holds a variant to the first. Name two or more.")
     start, whole = Start.now(options.seed), Allowance(settings.budget, settings.max_cost)
@@ -160,6 +178,8 @@ def run_experiment(
         for arm in arms:
             cleanup.enter_context(closing(arm.coordinator))
             _prepare(arm)
+        if options.cluster is not None:
+            _join_cluster(arms)
         for arm in arms:
             _connect(arm, store, listener)
         ready = [arm for arm in arms if not arm.problem]

@@ -40,9 +40,7 @@ def _command(options: Options) -> str:
 def _offer(options: Options, run: Run, change: Comparison, cases: list[str]) -> ExplainOffer:
     # By the next run, this one will be the last, so the baseline has to be named.
     named = options.baselines or (() if options.fail_on_regression else change.baseline_run_ids)
-    again = replace(
-        options, explain=True, resume=False, compare_last=False, baselines=named, cluster=None
-    )
+    again = replace(options, explain=True, resume=False, compare_last=False, baselines=named)
     trials = [r for r in (*run.task_results, *run.extra_trials) if r.kind != "command"]
     offer = ExplainOffer(_command(again), len(trials), TRIALS_A_CULPRIT)
     costs = [
@@ -83,7 +81,8 @@ def explain_regression(
         from skills_eval.run.explain_trials import Reruns
 
         note(Text("reports.explaining", n=len(cases)))
-        with closing(Reruns(coordinator, setup.variant, tasks, history)) as reruns:
+        on_cluster = options.cluster is not None
+        with closing(Reruns(coordinator, setup.variant, tasks, history, on_cluster)) as reruns:
             Explainer(change, history, reruns).explain(cases)
     elif cases and change.agent_changes and change.verdict != "improved" and not options.cases:
         change.explain_offer = _offer(options, run, change, cases)

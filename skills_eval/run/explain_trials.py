@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 import msgspec
 from msgspec import structs
@@ -26,8 +27,11 @@ from skills_eval.store.snapshots import key_of
 from skills_eval.workspace.changes import Change
 from skills_eval.workspace.snapshot import Snapshot, storable
 
+if TYPE_CHECKING:
+    from skills_eval.run.cluster.join import StandIn
 
-class _WorkerWithAgent(Worker):
+
+class WorkerWithAgent(Worker):
     """Gives every variant an agent that is connected already, as starting one can take long."""
 
     def __init__(self, main: Worker, agent: Agent) -> None:
@@ -42,10 +46,16 @@ class Reruns:
     """Spends the run's budget, and keeps its results out of the run and its journal."""
 
     def __init__(
-        self, main: Coordinator, variant: Variant, tasks: Mapping[str, Task], history: AgentHistory
+        self,
+        main: Coordinator,
+        variant: Variant,
+        tasks: Mapping[str, Task],
+        history: AgentHistory,
+        on_cluster: bool,
     ) -> None:
         self.count = 0
         self._main, self._variant, self._tasks, self._history = main, variant, tasks, history
+        self._on_cluster = on_cluster
         self._numbers = Counter[str]()
         self._undone: Sequence[Change] | None = None
         self._copy = ExitStack()  # what `_undone` needs
@@ -113,8 +123,12 @@ class Reruns:
             if change.part.kind in ("file", "mentioned"):
                 files[change.name] = self._write(change, folder / str(number))
         variant = Variant(self._variant.name, self._earlier_settings(undone, before), files)
-        worker = _WorkerWithAgent(self._main.worker, self._agent_for(variant, undone))
+        agent = self._agent_for(variant, undone)
+        worker = WorkerWithAgent(self._main.worker, agent)
         coordinator = self._copy.enter_context(closing(Coordinator(worker, Listener())))
+        if self._on_cluster:
+            stand_in = cast("StandIn", self._main.worker.agent(self._variant))
+            coordinator.run_on(stand_in.executor_for(worker, variant, agent))
         coordinator.agent_usage = self._main.agent_usage
         coordinator.judge_usage = self._main.judge_usage
         return coordinator, variant
@@ -156,7 +170,8 @@ class Reruns:
             if main.allowance.max_cost is not None:
                 require_price(variant.agent, agent, "agent")
             self._other_agent, self._settings_undone = agent, settings
-            agent.connect()
+            if not self._on_cluster:
+                agent.connect()
         chosen = self._other_agent if settings else main.agent(self._variant)
         assert chosen
         return chosen

@@ -3,10 +3,8 @@
 import pickle
 import shutil
 import signal
-import subprocess
 import sys
 import threading
-import time
 from collections import Counter
 
 import pytest
@@ -15,11 +13,10 @@ import trustme
 from benchmarks.local_cluster import local_cluster
 from skills_eval import evaluate
 from skills_eval.common.paths import PACKAGE
+from tests.cluster.workers import KEY, assert_equal_runs, until
 
 distributed = pytest.importorskip("distributed")
 
-KEY = "sk-only-on-the-workers"
-MEASURED = {"latency_ms", "cpu_seconds", "peak_memory_mb"}
 SUITE = """
 - {id: plain, input: "1 + 7?", expected: 8}
 - {id: wrong, input: "1 + 1?", follow_ups: ["2 + 2?"], expected: 5}
@@ -39,65 +36,9 @@ assert Path("out.txt").read_text() == (Path(__file__).parents[1] / "expected.txt
 """
 
 
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-class Cluster:
-    def __init__(self, started, hidden):
-        self.started, self.option = started, ["--cluster", started.address]
-        self.client = distributed.Client(started.address, set_as_default=False)
-        self.workers = []
-        # Where the system allows it, each worker has an empty folder in place of the tests' own.
-        hide = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', str(hidden)]
-        works = shutil.which("unshare") and not subprocess.run([*hide, "true"]).returncode
-        self._prefix = hide if works else []
-
-    def add_worker(self, **variables):
-        worker = self.started.add_worker(2, {"MODEL_KEY": KEY, **variables}, self._prefix)
-        self.workers.append(worker)
-        return worker
-
-    def settle(self):
-        alive = sum(worker.poll() is None for worker in self.workers)
-        until(lambda: self._statuses() == ["running"] * alive)  # a new one is listed before that
-
-    def _statuses(self):
-        workers = self.client.scheduler_info()["workers"]
-        return [worker["status"] for worker in workers.values()]
-
-    def files(self, name):
-        return list(self.started.folder.glob(f"*/tmp/smartness-eval-folders-*/files/**/{name}"))
-
-
-@pytest.fixture(scope="module")
-def running(tmp_path_factory):
-    with local_cluster() as started:
-        cluster = Cluster(started, tmp_path_factory.getbasetemp())
-        with cluster.client:
-            yield cluster
-
-
-@pytest.fixture
-def cluster(running):
-    for _ in range(2 - sum(worker.poll() is None for worker in running.workers)):
-        running.add_worker()
-    running.settle()
-    return running
-
-
 def kill(worker):
     worker.kill()
     worker.wait()
-
-
-def untimed(value):
-    if isinstance(value, dict):
-        return {key: untimed(item) for key, item in value.items() if key not in MEASURED}
-    return [untimed(item) for item in value] if isinstance(value, list) else value
 
 
 def answer(call):
@@ -150,8 +91,7 @@ def test_results_equal_a_local_run(project, chat_server, cluster, monkeypatch):
     monkeypatch.delitem(sys.modules, "wanted")
 
     assert asked == sorted(str(call.body) for call in server.calls)
-    for field in ("task_results", "overall_score", "calls", "usage", "agent", "sandbox"):
-        assert untimed(remote.json[field]) == untimed(local.json[field])
+    assert_equal_runs(remote.json, local.json)
     unpassed = {name: r["status"] for name, r in remote.results.items() if r["status"] != "passed"}
     assert unpassed == {"wrong": "failed"}
 
@@ -180,6 +120,76 @@ def test_an_agents_code_goes_with_its_data(project, cluster, spec):
     project.write("my_agent.py", source + "if __name__ == '__main__': print(respond(''))")
     done = project.run("--workspace", ".", *project.sums(2), "--agent", spec, *cluster.option)
     assert [result["status"] for result in done.results.values()] == ["passed", "failed"]
+
+
+@pytest.mark.parametrize(
+    "line", ["sh ask.sh reply.txt", "./ask.sh {0}/reply.txt", "sh -c 'cat {0}/r*'"]
+)
+def test_a_command_gets_its_files_and_the_workers_variables(project, cluster, monkeypatch, line):
+    project.write("reply.txt", "7")
+    project.write("ask.sh", '#!/bin/sh\ntest "$MODEL_KEY" && cat "$1"').chmod(0o755)
+    options = [
+        "--workspace",
+        ".",
+        *project.sums(2),
+        "--agent",
+        f"command:{line.format(project.path)}",
+    ]
+    remote = project.run(*options, *cluster.option)
+    monkeypatch.setenv("MODEL_KEY", "sk-only-on-this-machine")
+    assert_equal_runs(remote.json, project.run(*options).json)
+    assert [result["status"] for result in remote.results.values()] == ["passed", "failed"]
+
+
+def test_variants_equal_a_local_run_and_share_the_budget(project, chat_server, cluster):
+    server = chat_server(lambda call: call.body["messages"][0]["content"])
+    variants = [{"name": "now"}, {"name": "lean", "without_skills": ["tides"]}]
+    variants += [
+        {"name": "draft", "workspace": "../draft"},
+        {"name": "echo", "spec": "command:cat"},
+    ]
+    project.write("skills/tides/SKILL.md", "---\nname: tides\ndescription: TIDES\n---\n")
+    project.write("AGENTS.md", "RULES")
+    project.write("../draft/AGENTS.md", "DRAFT")
+    words = ("TIDES", "RULES", "DRAFT")
+    cases = [{"id": w, "input": "Hi", "checks": [{"type": "contains", "value": w}]} for w in words]
+    options = ["--workspace", ".", "--suite", project.write("s.json", cases), "--variant", "*"]
+    settings = {"workspace": ".", "spec": "openai:m", "base_url": server.url}
+    project.write("smartness-eval.yaml", {"agent": settings, "variants": variants})
+
+    def runs(*more):
+        rows = project.run(*options, *more).json["variants"]
+        return [project.run("show", row["run_id"], "--format", "json").json for row in rows]
+
+    remote = runs(*cluster.option)
+    for there, here in zip(remote, runs(), strict=True):
+        assert_equal_runs(there, here)
+    passed = [[r["id"] for r in run["task_results"] if r["status"] == "passed"] for run in remote]
+    assert passed == [["TIDES", "RULES"], ["RULES"], ["DRAFT"], []]
+    assert len({run["snapshot"] for run in remote}) == 4
+    assert sum(run["calls"] for run in runs("--budget", 9, *cluster.option)) == 9
+
+
+def test_explain_names_the_same_culprits(project, chat_server, cluster):
+    def obey(call):
+        return call.body["messages"][0]["content"] + call.body["model"]
+
+    server, words = chat_server(obey), ("dog", "boat", "large")
+    cases = [{"id": w, "input": "Hi", "checks": [{"type": "contains", "value": w}]} for w in words]
+    project.write("smartness-eval.yaml", {"agent": {"workspace": "."}})
+    project.write("MEMORY.md", "dog")
+    project.write("AGENTS.md", "boat")
+    options = ["--suite", project.write("s.json", cases), "--base-url", server.url]
+    options += ["--api-key-env", "MODEL_KEY", *cluster.option]  # so no trial can run here
+    first = project.run(*options, "--agent", "openai:large").json["run_id"]
+    (project.path / "MEMORY.md").unlink()
+    project.write("AGENTS.md", "car")
+    project.write("USER.md", "Harmless.")
+    server.calls.clear()
+    done = project.run(*options, "--agent", "openai:small", "--baseline", first, "--explain")
+    culprits = {each["path"]: each["cases"] for each in done.json["trend_vs_last"]["culprits"]}
+    assert culprits == {"MEMORY.md": ["dog"], "AGENTS.md": ["boat"], "model": ["large"]}
+    assert done.json["calls"] == len(server.calls) and not cluster.files("*")
 
 
 def test_files_do_not_go_with_each_trial(project, chat_server, cluster, monkeypatch):

@@ -17,7 +17,7 @@ SECRET = "sk-from-this-machine"
 @pytest.fixture(autouse=True)
 def _no_network(monkeypatch):
     def fail(*arguments, **_):
-        pytest.fail(f"The network was used: {arguments}")
+        raise AssertionError(f"The network was used: {arguments}")
 
     for name in ("connect", "connect_ex"):
         monkeypatch.setattr(socket.socket, name, fail)
@@ -68,9 +68,7 @@ def test_a_missing_extra_is_named(project, monkeypatch):
 
 
 def test_agents_and_commands_that_stay_here(project):
-    for agent in (["--agent", "command:cat"], project.replay(c0="7")):
-        assert "a worker can make for itself" in refusal(project, *agent)
-    assert "--explain runs on this machine" in refusal(project, *MODEL, "--explain")
+    assert "a worker can make for itself" in refusal(project, *project.replay(c0="7"))
     assert "this machine only" in project.run("--cluster", LOOPBACK, "regrade").err
 
 
@@ -84,7 +82,8 @@ def test_functions_stay_here(project):
 
 def test_code_outside_the_workspace_and_granted_paths(project):
     script = project.write("../agent.py", "print(7)")
-    assert "outside the workspace" in refusal(project, "--agent", f"script:{script}")
+    for spec in (f"script:{script}", "command:python3 ../agent.py"):
+        assert "outside the workspace" in refusal(project, "--agent", spec)
     project.write("agent.py", "print(7)")
     project.write("smartness-eval.yaml", {"sandbox": {"agent": {"read": ["/usr/share"]}}})
     assert "`sandbox.agent` grants paths" in refusal(project, "--agent", "script:agent.py")
@@ -96,6 +95,7 @@ def test_code_outside_the_workspace_and_granted_paths(project):
         ({"headers": {"X-Api-Key": "written-here"}}, "`agent.headers.X-Api-Key` seems"),
         ({"base_url": "http://me:written-here@127.0.0.1:9"}, "`agent.base_url` seems"),
         ({"base_url": "http://127.0.0.1:9/?key=written-here"}, "`agent.base_url` seems"),
+        ({"spec": "command:cat --api-key=written-here"}, "`agent.spec` seems"),
         ({"system": f"Use {SECRET}."}, "would take a key"),
         ({"workspace": "agent"}, "MEMORY.md holds a key"),
     ],

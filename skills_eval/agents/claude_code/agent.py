@@ -9,6 +9,9 @@ import orjson
 
 from skills_eval.agents.claude_code.plugins import NOT_COPIED, enabled_plugins
 from skills_eval.agents.claude_code.settings import (
+    HEADERS_VARIABLE,
+    all_variables,
+    find_address,
     find_upstream,
     kept_settings,
     kept_variables,
@@ -16,8 +19,8 @@ from skills_eval.agents.claude_code.settings import (
 )
 from skills_eval.agents.claude_code.stream import read_stream
 from skills_eval.agents.programs.agent import ProgramAgent, Turn
-from skills_eval.agents.programs.home import write_settings
 from skills_eval.agents.programs.output import TurnOutput
+from skills_eval.agents.programs.portable import remember_keys
 from skills_eval.agents.programs.upstream import Upstream
 from skills_eval.inputs.settings.agent import AgentSettings
 from skills_eval.inputs.settings.model import Settings
@@ -48,6 +51,7 @@ class ClaudeCodeAgent(ProgramAgent):
         project = re.sub(r"[^A-Za-z0-9]", "-", str(self.workspace))
         self.home_files.add(_MEMORY, config / "projects" / project / "memory")
         self._variables: dict[str, object] = {}
+        self._from_environment = kept_variables(os.environ)
         self._enabled: dict[str, object] = {}
         self._user_settings = self._read(config / "settings.json", in_workspace=False)[0]
         # The copies of these files hold what a trial must not have, so they are rewritten.
@@ -61,19 +65,33 @@ class ClaudeCodeAgent(ProgramAgent):
         for name, folder in self._plugins.items():
             self.home_files.add(f"{_PLUGINS}/{name}", folder, without=NOT_COPIED)
 
+    def address(self) -> str:
+        return find_address(self.own, all_variables(self._variables))
+
     def upstream(self) -> Upstream:
-        upstream, self._token_variable = find_upstream(self.own, self._variables)
+        upstream, self._token_variable = find_upstream(self.own, all_variables(self._variables))
         return upstream
 
+    def without_keys(self, place: str, source: Path) -> bytes | None:
+        if place not in _PROJECT_SETTINGS:
+            return b"{}" if place == _MCP_SERVERS else None
+        settings = read_settings(source)
+        kept = kept_settings(settings, in_workspace=True)
+        return None if kept == settings else orjson.dumps(kept)
+
+    def drop_keys(self) -> list[str]:
+        variables, self._variables = all_variables(self._variables), {}
+        remember_keys(variables)
+        return [HEADERS_VARIABLE] if variables.get(HEADERS_VARIABLE) else []
+
     def prepare(self, turn: Turn) -> None:
-        home = turn.folder.home
-        user = _json(self._user_settings)
-        write_settings(home / ".claude/settings.json", user, self.workspace, turn.folder)
-        (home / _SYSTEM_PROMPT).write_bytes(turn.system.encode(errors="replace"))
-        for copy in filter(Path.is_file, map(turn.folder.path.joinpath, self.bookkeeping)):
-            settings = {} if copy.name == _MCP_SERVERS else read_settings(copy)
-            kept = _json(kept_settings(settings, in_workspace=True))
-            write_settings(copy, kept, self.workspace, turn.folder)
+        folder, write = turn.folder, self.home_files.write_settings
+        write(folder.home / ".claude/settings.json", _json(self._user_settings), folder)
+        (folder.home / _SYSTEM_PROMPT).write_bytes(turn.system.encode(errors="replace"))
+        for place in self.bookkeeping:
+            if (copy := folder.path / place).is_file():
+                kept = self.without_keys(place, copy) or orjson.dumps(read_settings(copy))
+                write(copy, kept.decode(), folder)
 
     def launch(self, turn: Turn) -> tuple[list[str], dict[str, str]]:
         home = turn.folder.home
@@ -93,7 +111,7 @@ class ClaudeCodeAgent(ProgramAgent):
         if turn.session_id:
             arguments.append(f"--resume={turn.session_id}")
         return arguments, {
-            **kept_variables(os.environ),
+            **self._from_environment,
             **endpoint,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_TMPDIR": str(turn.folder.tmp),

@@ -18,6 +18,7 @@ from skills_eval.model.errors import AgentUnavailable
 DEFAULT_URL = "https://api.anthropic.com"
 # In the order in which Claude Code prefers them.
 KEY_VARIABLES = ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN")
+HEADERS_VARIABLE = "ANTHROPIC_CUSTOM_HEADERS"
 
 # Only what is known to shape the agent is kept: any other setting may hold a key or a command.
 _KEPT_SETTINGS = re.compile(
@@ -76,19 +77,25 @@ def _stays_inside(group: Mapping[str, Any]) -> bool:
     return isinstance(group.get("hooks"), list) and all(map(is_local, group["hooks"]))
 
 
-def find_upstream(own: AgentSettings, from_settings: Mapping[str, object]) -> tuple[Upstream, str]:
+def all_variables(from_settings: Mapping[str, object]) -> dict[str, str]:
+    """Returns the environment, with the settings' variables laid over it."""
+    return {name: str(value).strip() for name, value in {**os.environ, **from_settings}.items()}
+
+
+def find_address(own: AgentSettings, variables: Mapping[str, str]) -> str:
+    url = own.base_url or variables.get("ANTHROPIC_BASE_URL") or DEFAULT_URL
+    return re.sub(r"/v1/?(?=\?|$)", "", url)
+
+
+def find_upstream(own: AgentSettings, variables: Mapping[str, str]) -> tuple[Upstream, str]:
     """Returns the endpoint, and the variable in which Claude Code must be given its token."""
-    variables = {
-        name: str(value).strip() for name, value in {**os.environ, **from_settings}.items()
-    }
     cloud = next((name for name in _CLOUDS if variables.get(name) in ("1", "true")), None)
     if cloud and not (own.base_url or own.api_key_env):
         raise AgentUnavailable(
             f"{cloud} is set, and a cloud's login cannot be lent to a trial. Name an endpoint "
             "of the Messages API with --base-url, and its key with --api-key-env."
         )
-    configured = variables.get("ANTHROPIC_BASE_URL") or DEFAULT_URL
-    url = own.base_url or configured
+    url, configured = find_address(own, variables), find_address(AgentSettings(), variables)
     if urlsplit(url).netloc != urlsplit(configured).netloc:
         variables = {}  # the key and headers are another host's
     name = own.api_key_env or next(filter(variables.get, KEY_VARIABLES), "")
@@ -98,11 +105,9 @@ def find_upstream(own: AgentSettings, from_settings: Mapping[str, object]) -> tu
             "Claude Code has no key for trials, and your login is never copied. Export "
             "ANTHROPIC_API_KEY, or run `claude setup-token` and export CLAUDE_CODE_OAUTH_TOKEN."
         )
-    lines = (
-        line.partition(":") for line in variables.get("ANTHROPIC_CUSTOM_HEADERS", "").split("\n")
-    )
+    lines = (line.partition(":") for line in variables.get(HEADERS_VARIABLE, "").split("\n"))
     headers = {header.strip(): value.strip() for header, _, value in lines if value}
     remember(key)
     remedy = f"Check {name}." if key else "No key was sent: name its variable with --api-key-env."
-    upstream = Upstream(re.sub(r"/v1/?(?=\?|$)", "", url), key, remedy, headers)
+    upstream = Upstream(url, key, remedy, headers)
     return upstream, name if name in KEY_VARIABLES else "ANTHROPIC_API_KEY"

@@ -1,21 +1,25 @@
 """Starts Codex for one turn, with the user's own configuration, instructions and skills."""
 
 import os
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
 from skills_eval.agents.codex.config import (
+    codex_home,
     find_provider,
     find_upstream,
     kept_config,
+    provider_without_keys,
     read_config,
+    stored_login,
     to_toml,
     toml_value,
 )
 from skills_eval.agents.codex.events import add_log, read_events
 from skills_eval.agents.programs.agent import ProgramAgent, Turn
-from skills_eval.agents.programs.home import write_settings
 from skills_eval.agents.programs.output import TurnOutput
+from skills_eval.agents.programs.portable import remember_keys
 from skills_eval.agents.programs.upstream import Upstream
 from skills_eval.inputs.settings.agent import AgentSettings
 from skills_eval.inputs.settings.model import Settings
@@ -40,10 +44,10 @@ class CodexAgent(ProgramAgent):
 
     def __init__(self, model: str, own: AgentSettings, settings: Settings, workspace: Path) -> None:
         super().__init__(model, own, settings, workspace)
-        self._home = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
-        self.home_files.add_matches(".codex", self._home, _USER_FILES)
+        home = codex_home()
+        self.home_files.add_matches(".codex", home, _USER_FILES)
         self.home_files.add_matches(".agents", Path.home() / ".agents", ["skills/*"])
-        self.settings_files = [self._home / "config.toml", self.workspace / _PROJECT_CONFIG]
+        self.settings_files = [home / "config.toml", self.workspace / _PROJECT_CONFIG]
         user, project = map(read_config, self.settings_files)
         self._provider = find_provider(user)
         self._user, self._project = kept_config(user), kept_config(project)
@@ -57,20 +61,35 @@ class CodexAgent(ProgramAgent):
         ]
         self.model = model or (user | project).get("model", "")
         for name in self._user.keys() & _FILE_SETTINGS:
-            self.home_files.add(f".codex/{name}", self._home / Path(user[name]).expanduser())
+            self.home_files.add(f".codex/{name}", home / Path(user[name]).expanduser())
             self._user[name] = f"~/.codex/{name}"
 
+    def address(self) -> str:
+        return self.own.base_url or self._provider.base_url
+
     def upstream(self) -> Upstream:
-        return find_upstream(self.own, self._provider, self._home)
+        return find_upstream(self.own, self._provider, codex_home())
+
+    def without_keys(self, place: str, source: Path) -> bytes | None:
+        if place != _PROJECT_CONFIG and not fnmatch(place, _SUB_AGENTS):
+            return None
+        config = read_config(source)
+        kept = kept_config(config)
+        return None if kept == config else to_toml(kept).encode()
+
+    def drop_keys(self) -> list[str]:
+        remember_keys([*map(read_config, self.settings_files), stored_login(codex_home())])
+        self._provider = provider_without_keys(self.own, self._provider, self.settings_files[0])
+        return list(filter(os.environ.get, self._provider.env_http_headers.values()))
 
     def prepare(self, turn: Turn) -> None:
+        folder, write = turn.folder, self.home_files.write_settings
         config = to_toml(self._user | self._trial_config(turn))
-        write_settings(turn.folder.home / ".codex/config.toml", config, self.workspace, turn.folder)
-        copies = map(turn.folder.path.joinpath, self.bookkeeping)
-        own_agents = (path for path in turn.folder.home.glob(_SUB_AGENTS) if not path.is_symlink())
+        write(folder.home / ".codex/config.toml", config, folder)
+        copies = map(folder.path.joinpath, self.bookkeeping)
+        own_agents = (path for path in folder.home.glob(_SUB_AGENTS) if not path.is_symlink())
         for copy in filter(Path.is_file, [*copies, *own_agents]):
-            kept = to_toml(kept_config(read_config(copy)))
-            write_settings(copy, kept, self.workspace, turn.folder)
+            write(copy, to_toml(kept_config(read_config(copy))), folder)
 
     def launch(self, turn: Turn) -> tuple[list[str], dict[str, str]]:
         arguments = ["exec", *(["resume"] if turn.session_id else []), *_ARGUMENTS]

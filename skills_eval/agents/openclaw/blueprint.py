@@ -7,11 +7,11 @@ from pathlib import Path
 
 import orjson
 
-from skills_eval.agents.openclaw.installation import Installation, Json, dig, merged
+from skills_eval.agents.openclaw.installation import Installation, Json, merged
 from skills_eval.agents.openclaw.package import Package, Plugin
+from skills_eval.agents.openclaw.profile import Profile
 from skills_eval.agents.openclaw.provider import Route
 from skills_eval.agents.openclaw.skills import STATE, placeholder_variables
-from skills_eval.agents.programs.home import HomeFiles, write_settings
 from skills_eval.agents.programs.install import install_paths
 from skills_eval.common.secrets import remember
 from skills_eval.environments.programs.sandbox import ProgramSandbox
@@ -63,16 +63,19 @@ class Blueprint:
     package: Package
     plugin: Plugin | None
     config: Json
-    approvals: Json
-    home_files: HomeFiles
+    profile: Profile
     route: Route
     proxy: ModelProxy
     sandbox: ProgramSandbox
     parameters: Json  # sent with each turn
 
+    @property
+    def approvals(self) -> Json:
+        return dict(self.profile.sections["tool policy"].get("approvals", {}))
+
     def write(self, layout: Layout, port: int, placeholder: str) -> None:
         """Writes a gateway's config, exec approvals and skills into its empty folders."""
-        workspace = self.installation.workspace_of(self.agent_id)
+        files = self.profile.home_files
         provider = self.route.provider_settings(self.proxy.url, placeholder)
         token = {"source": "file", "provider": "gateway", "id": "value"}
         token_file = {"source": "file", "path": str(layout.token_file), "mode": "singleValue"}
@@ -85,32 +88,31 @@ class Blueprint:
         }
         # Two steps, because the gateway's own paths may lie in the user's home too.
         config = layout.settings / "openclaw.json"
-        write_settings(config, orjson.dumps(self.config).decode(), workspace, layout)
+        files.write_settings(config, orjson.dumps(self.config).decode(), layout)
         moved = orjson.loads(config.read_bytes())
         moved["plugins"] = self.config["plugins"]  # read where they are installed
         config.write_bytes(orjson.dumps(merged(moved, own)))
         if self.approvals:
             approvals = orjson.dumps({"version": 1, "agents": {self.agent_id: self.approvals}})
-            write_settings(layout.approvals_file, approvals.decode(), workspace, layout)
-        self.home_files.write(layout)
-        if workspace.is_relative_to(Path.home()) and workspace != Path.home():
+            files.write_settings(layout.approvals_file, approvals.decode(), layout)
+        files.write(layout)
+        if files.home in files.workspace.parents:
             # Instructions often name a skill's script as ~/.openclaw/workspace/skills/...
-            link = layout.home / workspace.relative_to(Path.home())
+            link = layout.home / files.workspace.relative_to(files.home)
             link.parent.mkdir(parents=True, exist_ok=True)
             with suppress(FileExistsError):
                 link.symlink_to(layout.path)
 
     def variables(self, layout: Layout, placeholder: str) -> dict[str, str]:
         """Returns a gateway's variables. Only those that are granted to a skill are real."""
-        owned = self.installation.variables
+        owned = self.profile.variable_names
         folders = [layout.path / "skills", layout.path / ".agents", layout.home]
         variables = placeholder_variables([*folders, self.package.root / "skills"], owned)
         # OpenClaw may prefer one of these to the key in its config.
         variables |= dict.fromkeys(variables.keys() & self.route.key_variables, placeholder)
         for skill, grant in self.sandbox.settings.skills.items():
-            own = dig(self.installation.config, "skills", "entries", skill, "env")
             for name in grant.env:
-                if value := owned.get(name) or dig(own, name):
+                if value := self.installation.skill_variable(skill, name):
                     remember(value)
                     variables[name] = value
         config = {"OPENCLAW_CONFIG_PATH": str(layout.settings / "openclaw.json")}

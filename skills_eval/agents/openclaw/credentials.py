@@ -24,18 +24,24 @@ class Credential:
     account: str = ""
 
 
+def variable_behind(value: object) -> str:
+    """Returns the name of the variable that a config value refers to, if it does."""
+    if isinstance(value, str):
+        named = _VARIABLE.fullmatch(value.strip())
+        return named[1] or named[2] if named else ""
+    return str(dig(value, "id")) if dig(value, "source") == "env" else ""
+
+
 def resolve_secret(value: object, installation: Installation) -> str:
     """Returns the text behind a config value or a reference, or nothing if it cannot be read.
 
     A reference to a program (`source: exec`) is never run.
     """
+    if variable := variable_behind(value):
+        return installation.variables.get(variable, "").strip()
     if isinstance(value, str):
-        named = _VARIABLE.fullmatch(value.strip())
-        text = installation.variables.get(named[1] or named[2], "") if named else value
-        return text.strip()
+        return value.strip()
     source, name = dig(value, "source"), str(dig(value, "id"))
-    if source == "env":
-        return installation.variables.get(name, "").strip()
     if source == "store":
         return stored_secret(installation, name).strip()
     provider = dig(installation.config, "secrets", "providers", str(dig(value, "provider")))

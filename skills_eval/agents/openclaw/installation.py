@@ -121,6 +121,11 @@ class Installation:
         own = dig(roster(self.config), agent_id, "agentDir")
         return user_path(own) if own else self.state / "agents" / agent_id / "agent"
 
+    def skill_variable(self, skill: str, name: str) -> str:
+        """Returns the value that a skill would get for a variable, if any."""
+        own = dig(self.config, "skills", "entries", skill, "env", name)
+        return self.variables.get(name) or own or ""
+
     def choose_agent(self, name: str, *workspaces: Path) -> str:
         """Returns the named agent, else the owner of one of the workspaces, else the default."""
         name = name.strip().lower().removeprefix(TWIN_PREFIX)
@@ -152,22 +157,24 @@ def _with_includes(value: Any, folder: Path, depth: int) -> Any:
     names = own.pop("$include", [])
     included: Any = {}
     for name in [names] if isinstance(names, str) else names:
-        path = folder / _with_variables(name, os.environ)
-        included = merged(included, _read_config(path, depth + 1))
+        path = folder / with_variables(name, os.environ)
+        included = merged(included, read_config(path, depth + 1))
     return merged(included, own) if own else included
 
 
-def _with_variables(value: Any, variables: Mapping[str, str]) -> Any:
+def with_variables(value: Any, variables: Mapping[str, str]) -> Any:
+    """Returns a config value in which each `${NAME}` that has a value is replaced by it."""
     if isinstance(value, str):
         return _VARIABLE.sub(lambda m: m[0][1:] if m[1] else variables.get(m[2], m[0]), value)
     if isinstance(value, list):
-        return [_with_variables(item, variables) for item in value]
+        return [with_variables(item, variables) for item in value]
     if isinstance(value, dict):
-        return {key: _with_variables(item, variables) for key, item in value.items()}
+        return {key: with_variables(item, variables) for key, item in value.items()}
     return value
 
 
-def _read_config(path: Path, depth: int = 0) -> Any:
+def read_config(path: Path, depth: int = 0) -> Any:
+    """Returns a config with its includes. Variables stay as they are written."""
     if depth > _MAX_INCLUDE_DEPTH:
         raise ValueError(f"$include is nested more than {_MAX_INCLUDE_DEPTH} deep")
     text = path.read_text(encoding="utf-8-sig")
@@ -194,9 +201,9 @@ def _read_variables(state: Path, config: Json) -> dict[str, str]:
 
 def load(state: Path, config_path: Path) -> Installation:
     """Reads an installation, which may have no config file. Raises one of `_UNREADABLE`."""
-    config = _read_config(config_path) if config_path.exists() else {}
+    config = read_config(config_path) if config_path.exists() else {}
     variables = _read_variables(state, config)
-    return Installation(state, config_path, _with_variables(config, variables), variables)
+    return Installation(state, config_path, with_variables(config, variables), variables)
 
 
 def locate() -> tuple[Path, Path]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import orjson
 
-from skills_eval.agents.openclaw.credentials import find_credential, resolve_secret
+from skills_eval.agents.openclaw.credentials import find_credential, resolve_secret, variable_behind
 from skills_eval.agents.openclaw.installation import Installation, Json, dig
 from skills_eval.agents.openclaw.package import Plugin
 from skills_eval.agents.programs.upstream import Upstream
@@ -81,6 +81,12 @@ def model_row(provider: Json | None, model_id: str) -> Json:
     return next((row for row in dig(provider, "models") or () if row.get("id") == model_id), {})
 
 
+def header_settings(provider: Json | None, model_id: str) -> Json:
+    """Returns the headers that a provider's entry gives for a model, as they stand there."""
+    layers = (provider, dig(provider, "request"), model_row(provider, model_id))
+    return {name: value for each in layers for name, value in (dig(each, "headers") or {}).items()}
+
+
 def model_definition(model: Model, own: Json, plugin: Plugin | None) -> Json:
     """Returns the model's entry in the config, laid over its entry in the plugin's catalog.
 
@@ -129,14 +135,14 @@ def find_route(
         )
     headers = {
         header: resolve_secret(value, installation)
-        for layer in (configured, dig(configured, "request"), layers[0])
-        for header, value in (dig(layer, "headers") or {}).items()
+        for header, value in header_settings(configured, model.id).items()
     }
     setups = dig(plugin and plugin.manifest, "setup", "providers") or ()
     variables = [v for setup in setups if setup["id"] == name for v in setup.get("envVars", ())]
     credential = find_credential(installation, agent_id, name, model.profile, variables)
+    wanted = variable_behind(dig(configured, "apiKey")) or "".join(variables[-1:])
     remedy = (
-        f"Export {variables[-1]}, or save" if variables else "Save"
+        f"Export {wanted}, or save" if wanted else "Save"
     ) + f" a key with: openclaw models auth paste-api-key --provider {name}"
     if not (credential or headers or is_local(url) or name == "ollama"):
         raise AgentUnavailable(

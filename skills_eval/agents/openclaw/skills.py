@@ -1,7 +1,7 @@
 """Gives a private gateway the skills that the agent has outside its workspace."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -48,7 +48,7 @@ def add_skills(
             files.add_matches(place, folder, ["*"])  # each may be a link
 
 
-def placeholder_variables(folders: Iterable[Path], owned: Mapping[str, str]) -> dict[str, str]:
+def placeholder_variables(folders: Iterable[Path], owned: frozenset[str]) -> dict[str, str]:
     """Returns a placeholder for each variable that a skill requires and the user has.
 
     OpenClaw does not list a skill that lacks one, so the prompt would differ without them.
@@ -58,4 +58,4 @@ def placeholder_variables(folders: Iterable[Path], owned: Mapping[str, str]) -> 
         with suppress(OSError), manifest.open(encoding="utf-8", errors="replace") as file:
             for listed in _REQUIRED_VARIABLES.findall(file.read(_FRONT_MATTER_CHARACTERS)):
                 names.update(re.findall(r"\w+", listed))
-    return {name: PLACEHOLDER for name in names if owned.get(name) and not _STEERS.match(name)}
+    return {name: PLACEHOLDER for name in names & owned if not _STEERS.match(name)}

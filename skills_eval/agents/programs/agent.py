@@ -1,17 +1,21 @@
 """Drives a coding program: one confined run for each turn, with its model behind the proxy."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
 from msgspec import structs
 
 from skills_eval.agents.command import as_prompt
+from skills_eval.agents.http import public_address
 from skills_eval.agents.programs.failures import note_denials, raise_failure
 from skills_eval.agents.programs.home import HomeFiles
 from skills_eval.agents.programs.install import find_program, install_paths
 from skills_eval.agents.programs.output import TurnOutput
+from skills_eval.agents.programs.portable import Recipe
 from skills_eval.agents.programs.upstream import Upstream
 from skills_eval.agents.variables import read_headers
 from skills_eval.common.text import Text
@@ -22,9 +26,7 @@ from skills_eval.environments.throwaway.factory import FolderFactory
 from skills_eval.inputs.settings.agent import AgentSettings
 from skills_eval.inputs.settings.model import Settings
 from skills_eval.model.agent import Agent, Reply, Request
-from skills_eval.model.errors import (
-    TrialSkipped,
-)
+from skills_eval.model.errors import TrialSkipped
 from skills_eval.model.folder import Folder
 from skills_eval.model.transcript import Message
 
@@ -59,10 +61,14 @@ class ProgramAgent(Agent):
         self.left_out: set[str] = set()  # names of the user's settings that trials do not get
         self._limits = settings.sandbox
         self._rates = {"*": Rates(**structs.asdict(own.prices))} if own.prices else {}
-        self._empty_folders = FolderFactory(None, settings.sandbox)
+        self._empty_folders: FolderFactory | None = None
         self._proxy: ModelProxy | None = None
         self._session_ids: dict[str, str] = {}
         self._last_finished = TurnOutput()
+
+    def address(self) -> str:
+        """Returns the model's base URL, for which no key is needed."""
+        raise NotImplementedError
 
     def upstream(self) -> Upstream:
         """Returns the model's endpoint. Raises AgentUnavailable if there is no key to hold."""
@@ -82,15 +88,31 @@ class ProgramAgent(Agent):
     def read(self, turn: Turn, stdout: str) -> TurnOutput:
         raise NotImplementedError
 
+    def without_keys(self, place: str, source: Path) -> bytes | None:
+        """Returns what trials keep of a settings file, or None if that is all of it."""
+        raise NotImplementedError
+
+    def drop_keys(self) -> Collection[str]:
+        """Removes the keys that it has read. Returns the variables that must stand in for some."""
+        raise NotImplementedError
+
+    def recipe(self) -> Recipe:
+        sent = copy(self)
+        variables = sent.drop_keys()
+        sent.settings_files, sent.home_files = [], self.home_files.portable(self.without_keys)
+        return Recipe(partial(copy, sent), variables)
+
     def connect(self) -> None:
         self._program = find_program(self.command, self.package)
         upstream = self.upstream()
         headers = {**upstream.headers, **read_headers(self.own.headers)}
         self._proxy = ModelProxy(replace(upstream, headers=headers, rates=self._rates))
+        self._empty_folders = FolderFactory(None, self._limits)
 
     def respond(self, request: Request) -> Reply:
         if request.folder:
             return self._respond(request, request.folder, self._session_ids)
+        assert self._empty_folders, "connect() comes first"
         with self._empty_folders.folder() as folder:  # as a judge, or asked whether it is up
             return self._respond(request, folder, {})
 
@@ -102,7 +124,7 @@ class ProgramAgent(Agent):
         facts = {
             "model": last.model or self.model,
             "served_model": self._proxy and self._proxy.served_model,
-            "base_url": self._proxy and self._proxy.upstream.address,
+            "base_url": (url := self.address()) and public_address(url),
             "versions": last.version and {self.command: last.version},
             "prices": rates and {"input": rates.input, "output": rates.output},
             "settings_left_out": sorted(self.left_out),
@@ -110,7 +132,8 @@ class ProgramAgent(Agent):
         return {name: fact for name, fact in facts.items() if fact}
 
     def close(self) -> None:
-        self._empty_folders.close()
+        if self._empty_folders:
+            self._empty_folders.close()
         if self._proxy:
             self._proxy.close()
 

@@ -3,11 +3,13 @@
 import os
 import re
 import stat
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from copy import copy
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Protocol
 
+from skills_eval.agents.programs.portable import refuse_key_in_file
 from skills_eval.environments.key_files import is_key_file
 from skills_eval.environments.throwaway.contents import FOLDER, Contents, Entry, workspace_contents
 from skills_eval.environments.throwaway.copy import write
@@ -35,12 +37,16 @@ class HomeFiles:
     def __init__(
         self, workspace: Path, settings: SandboxSettings, without_skills: Iterable[str]
     ) -> None:
-        self.sources: list[Path] = []
-        self._workspace = workspace
+        self.workspace, self.home = workspace, Path.home()  # the user's own
         self._settings = settings
         self._absent = [f"skills/{name}" for name in without_skills]
         self._links: dict[str, Path] = {}
         self._contents: Contents = {}
+        self._origins: dict[str, Path] = {}
+
+    @property
+    def sources(self) -> list[Path]:
+        return list(self._origins.values())
 
     def add(self, place: str, source: Path, without: Iterable[str] = ()) -> None:
         """Adds a file or a folder, if it exists. `source` itself may be a link."""
@@ -49,9 +55,9 @@ class HomeFiles:
         if place.partition("/")[2] in self._absent:
             return
         self._contents |= {str(parent): FOLDER for parent in PurePosixPath(place).parents[-2::-1]}
-        if source.resolve().is_relative_to(self._workspace):
+        if source.resolve().is_relative_to(self.workspace):
             # A skill that is being written there. The trial's copy of it has no suites.
-            self._links[place] = source.resolve().relative_to(self._workspace)
+            self._links[place] = source.resolve().relative_to(self.workspace)
             return
         if source.is_dir():
             hidden = map(source.joinpath, [*without, *self._absent])  # a plugin holds skills too
@@ -62,7 +68,7 @@ class HomeFiles:
         for name, entry in added.items():
             self._contents[name] = entry
             if isinstance(entry.source, Path):
-                self.sources.append(entry.source)
+                self._origins[name] = entry.source
                 if entry.size <= _LARGEST_HELD:
                     self._contents[name] = replace(entry, source=entry.source.read_bytes())
 
@@ -75,17 +81,31 @@ class HomeFiles:
     def write(self, folder: Places) -> None:
         for place, entry in self._contents.items():
             if not os.path.lexists(folder.home / place):
-                write(folder.home / place, entry)
+                write(folder.home / place, FOLDER if entry == FOLDER else entry)  # once pickled
         for place, target in self._links.items():
             if not os.path.lexists(folder.home / place):
                 (folder.home / place).symlink_to(folder.path / target)
 
+    def write_settings(self, path: Path, text: str, folder: Places) -> None:
+        """Writes settings in which paths into the workspace and home lead to the trial's own."""
+        moved = {str(self.workspace): str(folder.path), str(self.home): str(folder.home)}
+        moved[str(folder.path)] = str(folder.path)  # temporary folders may lie in the home
+        old = "|".join(map(re.escape, sorted(moved, key=len, reverse=True)))
+        text = re.sub(rf"(?<![\w.-])(?:{old})(?![\w.-])", lambda found: moved[found[0]], text)
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(text.encode())
 
-def write_settings(path: Path, text: str, workspace: Path, folder: Places) -> None:
-    """Writes settings in which paths into the workspace and the home lead to the trial's own."""
-    moved = {str(workspace): str(folder.path), str(Path.home()): str(folder.home)}
-    moved[str(folder.path)] = str(folder.path)  # temporary folders may lie in the home
-    old = "|".join(map(re.escape, sorted(moved, key=len, reverse=True)))
-    text = re.sub(rf"(?<![\w.-])(?:{old})(?![\w.-])", lambda found: moved[found[0]], text)
-    path.parent.mkdir(exist_ok=True)
-    path.write_bytes(text.encode())
+    def portable(
+        self, without_keys: Callable[[str, Path], bytes | None] = lambda *_: None
+    ) -> "HomeFiles":
+        """Returns a copy that holds every file's content. Raises InputError if one has a key."""
+        sent = copy(self)
+        sent._origins, sent._contents = {}, dict(self._contents)
+        for place, source in self._origins.items():
+            entry = self._contents[place]
+            content = without_keys(place, source)
+            if content is None:
+                content = source.read_bytes() if isinstance(entry.source, Path) else entry.source
+            refuse_key_in_file(source, content)
+            sent._contents[place] = replace(entry, source=content)
+        return sent

@@ -15,6 +15,7 @@ from skills_eval.run.cluster.address import is_protected
 from skills_eval.run.cluster.ledger import LEDGER
 from skills_eval.run.cluster.likeness import software
 from skills_eval.run.cluster.shipment import Shipment
+from skills_eval.run.cluster.site import Facts
 
 _DASK_LOGS = ("distributed", "tornado.application")  # with tracebacks of failures that we report
 CONNECT_SECONDS = 10
@@ -79,8 +80,11 @@ def _reserve(client: Client, cleanup: ExitStack) -> None:
 
 
 @contextmanager
-def connected(address: str, shipment: Shipment) -> Iterator[Client]:
-    """Yields a client whose workers are ready. Leaving stops their trials and removes the files."""
+def connected(address: str, shipment: Shipment) -> Iterator[tuple[Client, list[list[Facts]]]]:
+    """Yields a client whose workers are ready, and each worker's facts for each variant.
+
+    Leaving stops their trials and removes the files.
+    """
     run_id, cleanup = shipment.job.id, ExitStack()
     for log in map(logging.getLogger, _DASK_LOGS):
         cleanup.callback(log.setLevel, log.level)
@@ -99,9 +103,10 @@ def connected(address: str, shipment: Shipment) -> Iterator[Client]:
             cleanup.callback(client.unregister_worker_plugin, plugin.NAME)
             sent = plugin.RunPlugin(run_id, software(), pickle.dumps(shipment))
             client.register_plugin(sent, plugin.NAME)
-            for refusal in filter(None, client.run(plugin.refusal, run_id).values()):
+            answers = client.run(plugin.set_up, run_id).values()
+            for refusal in (answer for answer in answers if isinstance(answer, str)):
                 raise InputError(refusal)
-        yield client
+        yield client, list(map(pickle.loads, answers))
     finally:
         with suppress(Exception):  # the results are in hand, even if the cluster is gone
             cleanup.close()

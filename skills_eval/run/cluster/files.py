@@ -5,12 +5,12 @@ Each keeps its absolute path below the worker's own folder, so relative paths ho
 
 import os
 import stat
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from skills_eval.agents.programs.portable import Portable, refuse_key_in_file
 from skills_eval.common.paths import RESULTS_DIR
-from skills_eval.common.secrets import holds_secret
-from skills_eval.environments.key_files import is_key_file
 from skills_eval.environments.sandbox.policy import home_folder, real
 from skills_eval.environments.throwaway.contents import (
     FOLDER,
@@ -21,8 +21,10 @@ from skills_eval.environments.throwaway.contents import (
     without_key_files,
 )
 from skills_eval.inputs.settings.sandbox import SandboxSettings
+from skills_eval.model.agent import Agent
 from skills_eval.model.errors import InputError
 from skills_eval.model.folder import glob_matcher
+from skills_eval.run.trial import Variant
 
 _NOT_CODE = [".git", "__pycache__", ".private-env", "smartness-eval.y*ml", f"**/{RESULTS_DIR}"]
 
@@ -44,19 +46,29 @@ class Collection:
     def __init__(self, settings: SandboxSettings) -> None:
         self.files: dict[str, File] = {}
         self._settings = settings
+        self._cleaned: dict[Path, bytes] = {}
+
+    def clean_settings(self, agent: Agent, variant: Variant) -> None:
+        """Has the settings files of an agent's program sent without keys, if they are added."""
+        if isinstance(agent, Portable):
+            own = {place: Path(variant.agent.workspace or "", place) for place in agent.bookkeeping}
+            laid_over = {place: Path(source) for place, source in variant.files.items() if source}
+            for place, source in (*own.items(), *laid_over.items()):
+                if (content := agent.without_keys(place, source)) is not None:
+                    self._cleaned[real(source)] = content
 
     def add_listed(self, folder: Path, contents: Contents) -> None:
         folder = real(folder)
         for place, entry in {"": FOLDER, **contents}.items():
             self._add(folder / place, entry)
 
-    def add(self, path: Path) -> None:
-        """Adds a file, or a whole folder as a case's fixture would copy it."""
-        path = real(path)
-        if path.is_dir():
-            self.add_listed(path, list_folder(path, self._settings, lambda *_: False, []))
-        elif entry := entry_of(path):
-            self._add(path, entry)
+    def add(self, paths: Iterable[str | Path]) -> None:
+        """Adds files, or whole folders as a case's fixture would copy them."""
+        for path in map(real, paths):
+            if path.is_dir():
+                self.add_listed(path, list_folder(path, self._settings, lambda *_: False, []))
+            elif entry := entry_of(path):
+                self._add(path, entry)
 
     def add_code_folder(self, folder: Path) -> None:
         """Adds what a program may read in a folder, but for keys and virtual environments."""
@@ -78,12 +90,8 @@ class Collection:
         if isinstance(entry.source, bytes):
             self.files[str(path)] = File(entry.mode, entry.source)
             return
-        content = entry.source.read_bytes()
-        if is_key_file(path) or holds_secret(content):
-            raise InputError(
-                f"{path} holds a key or is named like a key file, and no key is sent to a cluster. "
-                "Take the key out, or rename the file if it holds none."
-            )
+        content = self._cleaned[path] if path in self._cleaned else entry.source.read_bytes()
+        refuse_key_in_file(path, content)
         self.files[str(path)] = File(entry.mode, content, entry.source.stat().st_mtime_ns)
 
 

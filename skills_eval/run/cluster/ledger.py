@@ -1,13 +1,22 @@
-"""Keeps a trial's spending on the Dask scheduler, where it outlives a worker that is killed."""
+"""Keeps a run's spending on the Dask scheduler, where workers share it and it outlives them."""
 
 import threading
+from typing import Any
 
-from distributed import Client
+from distributed import Client, Scheduler
 
+from skills_eval.inputs.settings.model import Settings
 from skills_eval.model.agent import Allowance
 from skills_eval.model.errors import BudgetSpent
 
 LEDGER = "smartness-eval-ledger"  # its key in the scheduler's metadata
+
+
+def _take_call(key: list[Any], budget: int, dask_scheduler: Scheduler) -> bool:
+    """Runs on the scheduler, one call at a time, so no two workers take the last one."""
+    calls: int = dask_scheduler.get_metadata(key, 0)
+    dask_scheduler.set_metadata(key, calls + 1)
+    return calls < budget
 
 
 class Ledger:
@@ -25,6 +34,10 @@ class Ledger:
     def note(self, attempt: str, calls: int, cost_usd: float) -> None:
         self._client.set_metadata([*self._key, "trials", attempt], (calls, cost_usd))
 
+    def take_call(self, budget: int) -> bool:
+        """Counts a call of any worker or variant. Returns whether the budget has room for it."""
+        return bool(self._client.run_on_scheduler(_take_call, [*self._key, "calls"], budget))
+
     def add_cost(self, cost_usd: float) -> None:
         with self._lock:
             self._cost_usd += cost_usd
@@ -38,16 +51,16 @@ class Ledger:
 class SharedAllowance(Allowance):
     """One trial's calls. When Dask runs a lost trial again, it begins with what was spent."""
 
-    def __init__(
-        self, calls: int | None, max_cost: float | None, ledger: Ledger, attempt: str
-    ) -> None:
-        super().__init__(calls, max_cost)
+    def __init__(self, settings: Settings, ledger: Ledger, attempt: str) -> None:
+        super().__init__(settings.budget, settings.max_cost)
         self._ledger, self._attempt = ledger, attempt
         self.calls, self.cost_usd = ledger.spent_by(attempt)
 
     def spend(self) -> None:
         if self.max_cost is not None and self._ledger.total_cost() >= self.max_cost:
             raise BudgetSpent(f"The limit of ${self.max_cost:g} is spent.")
+        if self.budget is not None and not self._ledger.take_call(self.budget):
+            raise BudgetSpent(f"The budget of {self.budget} calls is spent.")
         super().spend()
         self._ledger.note(self._attempt, self.calls, self.cost_usd)
 

@@ -10,12 +10,12 @@ import threading
 
 from distributed import Reschedule, Worker, WorkerPlugin, get_client, get_worker
 
-from skills_eval.common.secrets import redact, redacted
+from skills_eval.common.secrets import redact
 from skills_eval.model.errors import EvalError, RunStopped, summary_of
 from skills_eval.model.run import TaskResult
 from skills_eval.run.cluster.ledger import Ledger, SharedAllowance
 from skills_eval.run.cluster.likeness import software
-from skills_eval.run.cluster.site import Site
+from skills_eval.run.cluster.site import Order, Site
 from skills_eval.run.remote import Receipt
 
 NAME = "smartness-eval"  # one for all runs, so that each clears what a killed one left
@@ -46,21 +46,21 @@ class RunPlugin(WorkerPlugin):
         """Returns a trial's receipt and this worker's facts, or why this worker is refused."""
         if isinstance(site := self.site(), str):
             return site
-        trial, task_is_shipped, calls = pickle.loads(order)
+        asked: Order = pickle.loads(order)
         with self._lock:
             ledger = self._ledger = self._ledger or Ledger(
                 get_client(), self.run_id, self._worker.id
             )
-        allowance = SharedAllowance(calls, site.job.settings.max_cost, ledger, attempt)
+        allowance = SharedAllowance(site.job.settings, ledger, attempt)
         allowance.stopped = self._stopped
         try:
-            outcome: TaskResult | EvalError = site.run(trial, allowance, task_is_shipped)
+            outcome: TaskResult | EvalError = site.run(asked, allowance)
         except EvalError as stop:
             outcome = type(stop)(redact(str(stop)))
         if self._stopped.is_set():  # the worker is shutting down, which is no fault of the agent's
             raise Reschedule
         receipt = Receipt(outcome, allowance.calls, allowance.cost_usd)
-        return pickle.dumps((receipt, redacted(site.facts())))
+        return pickle.dumps((receipt, site.facts(asked.variant)))
 
     def _open(self) -> Site | str:
         shipment, self._shipment = self._shipment, b""
@@ -91,10 +91,10 @@ def _plugin(worker: Worker, run_id: str) -> RunPlugin:
     return plugin
 
 
-async def refusal(run_id: str, dask_worker: Worker) -> str:
-    """Sets the run up on a worker. Returns why it is refused, or nothing."""
+async def set_up(run_id: str, dask_worker: Worker) -> bytes | str:
+    """Sets the run up on a worker. Returns its facts for each variant, or why it is refused."""
     site = await asyncio.to_thread(_plugin(dask_worker, run_id).site)
-    return site if isinstance(site, str) else ""
+    return site if isinstance(site, str) else pickle.dumps([*map(site.facts, site.variants)])
 
 
 def run_trial(run_id: str, attempt: str, order: bytes) -> bytes | str:

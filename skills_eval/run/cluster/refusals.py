@@ -1,20 +1,31 @@
 """Refuses, before any connection, a run that would score otherwise on a cluster."""
 
-from collections.abc import Iterator, Sequence
-from urllib.parse import parse_qsl, urlsplit
+import os
+import pickle
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
 from skills_eval.agents.chat_api import ChatApiAgent
+from skills_eval.agents.command import CommandAgent
 from skills_eval.agents.http import SECRET_NAME
+from skills_eval.agents.programs.portable import Portable, keys_in_url
 from skills_eval.agents.python.module import ModuleAgent
 from skills_eval.agents.script import ScriptAgent
 from skills_eval.agents.service import ServiceAgent
 from skills_eval.agents.variables import VARIABLE
+from skills_eval.common.secrets import holds_secret, remember
 from skills_eval.grading.checks.python import GIVEN
 from skills_eval.inputs.settings.agent import AgentSettings
 from skills_eval.inputs.settings.sandbox import Grant, SandboxSettings, SkillGrant
 from skills_eval.model.agent import Agent
 from skills_eval.model.errors import InputError
 from skills_eval.model.task import AgentTask, CaseTask
+from skills_eval.run.cluster.commands import COMMAND
+
+_KEY_ARGUMENT = re.compile(
+    r"""(?:api.?key|[-_]token|secret|password|bearer)["']?[=: ]+["']?([\w+/.~-]{8,})""",
+    re.IGNORECASE,
+)
 
 
 def check_modules(task: AgentTask) -> Iterator[str]:
@@ -29,7 +40,7 @@ def grants_used(
 ) -> dict[str, Grant | SkillGrant]:
     """Returns the grants that apply on a worker, by their place in the settings."""
     grants: dict[str, Grant | SkillGrant] = {}
-    if any(task.needs_real_tools for task in tasks):
+    if agent.always_in_folder or any(task.needs_real_tools for task in tasks):
         grants |= {f"sandbox.skills.{name}": grant for name, grant in sandbox.skills.items()}
     if isinstance(agent, ScriptAgent):
         grants["sandbox.agent"] = sandbox.agent
@@ -38,12 +49,12 @@ def grants_used(
 
 def portable_agent(agent: Agent | None) -> Agent:
     """Returns the agent. Raises InputError if a worker cannot make the same one."""
-    if isinstance(agent, ChatApiAgent | ServiceAgent | ScriptAgent | ModuleAgent):
+    from_settings = ChatApiAgent | ServiceAgent | ScriptAgent | ModuleAgent | CommandAgent
+    if agent and isinstance(agent, from_settings | Portable):
         return agent
     raise InputError(
-        "--cluster needs an agent that a worker can make for itself: openai:, openai-responses:, "
-        "anthropic:, a service's URL, script:PATH or python:MODULE:NAME. Any other depends on this "
-        "machine or this process, so run it without --cluster."
+        "--cluster needs an agent that a worker can make for itself. A function, a recording or a "
+        "plugin's agent depends on this process, so run it without --cluster."
     )
 
 
@@ -63,18 +74,32 @@ def refuse_local_needs(sandbox: SandboxSettings, agent: Agent, tasks: Sequence[A
             )
 
 
-def refuse_written_keys(own: AgentSettings, role: str) -> None:
-    """Raises InputError for a key in the settings, as they are sent to the workers."""
-    named = [(f"headers.{name}", name, value) for name, value in own.headers.items()]
+def _written_keys(own: AgentSettings) -> Iterator[tuple[str, str]]:
+    """Yields each value that is named like a key, with its field."""
+    for name in filter(SECRET_NAME.search, own.headers):
+        yield f"headers.{name}", own.headers[name]
     for field, url in (("spec", own.spec), ("base_url", own.base_url or "")):
         if url.startswith(("http://", "https://")):
-            parts = urlsplit(url)
-            named += [(field, name, value) for name, value in parse_qsl(parts.query)]
-            named.append((field, "secret", parts.password or ""))
-    for field, name, value in named:
-        if value and SECRET_NAME.search(name) and not (VARIABLE.search(value) or "{{" in value):
+            yield from ((field, value) for value in keys_in_url(url))
+    if own.spec.startswith(COMMAND):
+        yield from (("spec", value) for value in _KEY_ARGUMENT.findall(own.spec))
+
+
+def refuse_written_keys(own: AgentSettings, role: str) -> None:
+    """Raises InputError for a key in the settings, as they are sent to the workers."""
+    remember(os.environ.get(own.api_key_env or "", "").strip())
+    for field, value in _written_keys(own):
+        if value and not (VARIABLE.search(value) or "{{" in value):
             raise InputError(
                 f"`{role}.{field}` seems to hold a key, and no key is sent to a cluster. Set a "
                 f"variable on each worker, and name it in `{role}.api_key_env` or as ${{NAME}} in "
-                f"`{role}.headers`."
+                f"`{role}.headers`. A command reads it from its environment."
             )
+
+
+def refuse_known_keys(settings: object, tasks: Iterable[AgentTask] = ()) -> None:
+    """Raises InputError if the settings or a case hold a key that this process has read."""
+    parts = {"The settings or the system prompt": settings}
+    for name, part in (parts | {f"The case `{task.id}`": task for task in tasks}).items():
+        if holds_secret(pickle.dumps(part)):
+            raise InputError(f"{name} would take a key of yours to the cluster. Take the key out.")
