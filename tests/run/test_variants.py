@@ -119,3 +119,10 @@ def test_the_api_compares_variants(project, server):
     experiment = evaluate_variants(project.sums(8)[1], variants=["current", "lean"], save=False)
     assert [row.overall_score for row in experiment.variants] == [100, 0]
     assert not project.results.exists()
+
+
+def test_each_variant_stores_a_snapshot_of_its_agent(project, server):
+    done = project.run(*project.sums(2), "--variant", "current", "--variant", "terse")
+    current, terse = (row["run_id"] for row in rows(done).values())
+    change = project.run("compare", current, terse, "--format", "json").json
+    assert [each["path"] for each in change["agent_changes"]] == ["terse.md"]

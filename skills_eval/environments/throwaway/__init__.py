@@ -15,17 +15,18 @@ A run makes one factory for each workspace, and a folder for each dialogue:
 `model/folder.py` documents a folder's methods. A program can read the system, our Python and the
 folders on PATH with the `lib` beside them; pass any other install folder as `readable`.
 
-An agent that keeps a gateway running has a sandbox of its own, and reserves folders inside a path
-that the gateway may write:
+An agent that keeps a gateway running has a sandbox of its own. A gateway serves one trial at a
+time, and `folder_place` reserves the one workspace that it may write:
 
     with temporary_root() as root, ProgramSandbox(settings.sandbox, workspace) as sandbox:
+        place = root / "workspace"
         command = sandbox.command(
-            ["openclaw", "gateway", "run"], cwd=root / "state", home=root / "home",
-            tmp=root / "tmp", env={...}, readable=[install], writable=[root / "slots"],
+            ["openclaw", "gateway", "run"], cwd=root / "home", home=root / "home",
+            tmp=root / "tmp", env={...}, readable=[install], writable=[place],
             ports=[proxy_port], listen=[gateway_port],
         )  # these folders must exist
         gateway = sandbox.start(command)  # has .running, .output(), .wait() and .close()
-        with gateway.ending_processes_in(slot) as trial:  # around each trial
+        with gateway.ending_processes_in(place) as trial:  # around each trial
             ...  # `trial.limit` names a limit that its commands passed
 
 Before the first trial, `programs.self_test.self_test(factory.sandbox)` must return nothing. For an

@@ -25,12 +25,6 @@ KEY = "sk-private-model-key-5521"
 PROVIDER = 'model_provider = "mine"\n[model_providers.mine]\nbase_url = "https://mine.invalid/v1"\n'
 
 
-@pytest.fixture(autouse=True)
-def _no_own_programs(monkeypatch):
-    for name in [name for name in os.environ if name.startswith(("CLAUDE_", "CODEX_"))]:
-        monkeypatch.delenv(name)
-
-
 def at_home(name, content):
     path = Path.home() / name
     path.parent.mkdir(parents=True, exist_ok=True)
