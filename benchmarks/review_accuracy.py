@@ -22,6 +22,7 @@ from skills_eval.review.model import Review
 
 END = datetime(2026, 12, 31, tzinfo=UTC)
 MOST_SHOWN = 20
+HALVES = {"even": [0], "odd": [1], "both": [0, 1]}
 
 
 def _events(conversation: list[Any]) -> Iterator[dict[str, Any]]:
@@ -52,14 +53,14 @@ def review_of(conversation: list[Any]) -> Review:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    parser.add_argument("--half", choices=("even", "odd"), default="odd")
+    parser.add_argument("--half", choices=HALVES, default="odd")
     parser.add_argument("--show", action="store_true")
     options = parser.parse_args()
     totals: Counter[bool] = Counter()
     flagged: Counter[bool] = Counter()
     kinds: Counter[str] = Counter()
     for run in json.loads(options.file.read_bytes()):
-        if run["task_id"] % 2 != (options.half == "odd"):
+        if run["task_id"] % 2 not in HALVES[options.half]:
             continue
         review, succeeded = review_of(run["traj"]), run["reward"] == 1
         totals[succeeded] += 1
@@ -68,7 +69,8 @@ def main() -> None:
             for example in group.examples:
                 kinds[group.kind] += 1
                 if options.show and kinds[group.kind] <= MOST_SHOWN:
-                    print(f"## {group.kind} {group.tool}: {example.evidence}\n")
+                    print(f"## Task {run['task_id']}, trial {run.get('trial', 0)}: {group.kind}")
+                    print(f"{group.tool}: {example.evidence}\n")
                     print(example.transcript[-1500:], end="\n\n")
     names = {False: "Failed", True: "Successful"}
     rows = [(name, totals[key], flagged[key]) for key, name in names.items()]

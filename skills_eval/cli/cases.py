@@ -9,7 +9,8 @@ from skills_eval.cli.output import Output, tell
 from skills_eval.common.text import Text, render
 from skills_eval.model.errors import EvalError, ExitCode
 from skills_eval.model.run import encode_json
-from skills_eval.review.cases import case_of, find_turn
+from skills_eval.review.cases import case_of
+from skills_eval.review.lookup import find_turn
 from skills_eval.review.masking import excerpt
 from skills_eval.review.suite_file import add_case
 from skills_eval.run.listener import Listener

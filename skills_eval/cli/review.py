@@ -47,7 +47,7 @@ def _review(
     return review
 
 
-def _rendered(review: Review, output: Output, lang: Lang) -> str:
+def _rendered(review: Review, output: Output, lang: Lang, args: Namespace) -> str:
     if output.format == "json":
         for each in review.judged:
             for example in each.examples:
@@ -56,7 +56,9 @@ def _rendered(review: Review, output: Output, lang: Lang) -> str:
     from skills_eval.reports.formats import render_report
     from skills_eval.review.report import report_of
 
-    report = report_of(review, whole=output.format == "html")
+    options = [word for named in args.telemetry or () for word in ("--telemetry", named)]
+    options += ["--workspace", str(args.workspace)] if args.workspace else []
+    report = report_of(review, output.format == "html", options)
     return render_report(report, output.format, lang, output.on_terminal)
 
 
@@ -69,7 +71,7 @@ def run(args: Namespace) -> ExitCode:
     if path:
         _refuse_to_replace_a_log(path, sources)
     review = _review(setup, sources, args, with_transcripts=output.format == "html")
-    text = _rendered(review, output, lang)
+    text = _rendered(review, output, lang, args)
     if path and (path.is_file() or not path.exists()):  # not a device such as /dev/stdout
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, text.encode(errors="replace"))

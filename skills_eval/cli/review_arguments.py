@@ -37,7 +37,9 @@ def add_commands(
     own = cases.add_subparsers(dest="cases_command", required=True)
     summary = "add a logged turn to a suite, and try the agent on it"
     logged = add_command(own, "from", summary, *_LOGS, *_CALLS)
-    logged.add_argument("turn", metavar="TURN", help="an id that `review` gave")
+    logged.add_argument(
+        "turn", metavar="TURN", help="an id that `review` gave, or words of the prompt"
+    )
     share(logged, "-o --output", required=True, help="the suite: YAML, JSON or JSON Lines")
     for command in (review, logged):
         share(command, "--llm-judge", help="send text from the logs to a judge")

@@ -2,41 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from skills_eval.common.text import Lang, Text, render
 from skills_eval.model.errors import InputError
-from skills_eval.model.evidence import Source, Window
 from skills_eval.model.message_formats import to_openai
 from skills_eval.model.transcript import Message, ToolCall, Transcript
-from skills_eval.review.detectors import Problem, Step, problems_in, steps_of
+from skills_eval.review.detectors import Problem, problems_in
 from skills_eval.review.masking import masked_value
 from skills_eval.review.phrases import ADMISSION
-from skills_eval.traces.period import Period
-from skills_eval.traces.readers import read_sources
-from skills_eval.traces.reading import Reading
+from skills_eval.review.steps import Step, steps_of, work_in
 from skills_eval.traces.turn import LoggedTurn
 
-_HISTORY = timedelta(days=30)
 _READING_TOOLS = {"read", "read_file"}
 _LINE_NUMBER = re.compile(r"^ *\d+[→\t]", re.MULTILINE)  # Claude Code puts one before each line
+_LONGEST_ARGUMENT = 200  # characters
 _JSON_TYPES = {str: "string", bool: "boolean", list: "array", dict: "object"}
-
-
-def find_turn(turn_id: str, sources: Sequence[Source]) -> LoggedTurn:
-    """Returns the turn with this id, which begins with its date. Raises InputError."""
-    try:
-        day = datetime.strptime(turn_id.partition("-")[0], "%Y%m%d").replace(tzinfo=UTC)
-        window = Window(day - _HISTORY, day + timedelta(days=3))
-    except (ValueError, OverflowError):
-        raise InputError(f"`{turn_id}` is not the id of a turn. `review` lists them.") from None
-    for _, turns in read_sources(sources, Reading(Period(window), with_text=True)):
-        if found := next((turn for turn in turns if turn.id == turn_id), None):
-            return found
-    raise InputError(f"The logs have no turn `{turn_id}`. Give the --telemetry that `review` had.")
 
 
 def case_of(turn: LoggedTurn, lang: Lang, workspace: Path | None = None) -> dict[str, Any]:
@@ -46,7 +29,7 @@ def case_of(turn: LoggedTurn, lang: Lang, workspace: Path | None = None) -> dict
     read. Without one, it holds the tools' results as simulated tools.
     """
     transcript = turn.transcript
-    if not (transcript and transcript.messages[transcript.given].content):
+    if not (transcript and turn.prompt):
         raise InputError(
             f"The log has no text for `{turn.id}`. Have the agent record its messages."
         )
@@ -62,7 +45,7 @@ def case_of(turn: LoggedTurn, lang: Lang, workspace: Path | None = None) -> dict
         case["tools"] = _tools(steps)
     problems = list(problems_in(turn))
     checks = [check for problem in problems for check in _checks(problem, lang)]
-    case["checks"] = checks or [_as_before(steps, transcript, exact=not real)]
+    case["checks"] = checks or [_as_before(work_in(steps), transcript, with_args=not real)]
     return {
         "id": f"turn-{turn.id}",
         "_comment": render(Text("review.case_comment"), lang),
@@ -142,10 +125,29 @@ def _checks(problem: Problem, lang: Lang) -> Iterator[dict[str, Any]]:
         yield judge(problem.kind if problem.kind in ("corrected", "loop") else "answers")
 
 
-def _as_before(steps: list[Step], transcript: Transcript, exact: bool) -> dict[str, Any]:
+def _as_before(steps: list[Step], transcript: Transcript, with_args: bool) -> dict[str, Any]:
     """Returns the check for a good turn: its tool calls or, if it made none, its reply."""
     if not steps:
         return {"type": "judge", "criterion": "correctness", "reference": transcript.reply}
-    made = [step.call for step in steps if not step.failed] or [steps[0].call]
-    calls = [{"name": _name(c), "args": c.object_arguments} if exact else c.name for c in made]
+    calls: list[Any] = []
+    for step in [step for step in steps if not step.failed] or steps[:1]:
+        args = _given_arguments(step, transcript) if with_args else {}
+        name = _name(step.call) if with_args else step.call.name
+        calls.append({"name": name, "args": args} if args else name)
     return {"type": "tool_calls", "calls": calls}
+
+
+def _given_arguments(step: Step, transcript: Transcript) -> dict[str, Any]:
+    """Returns the arguments that the agent took from a user or a tool.
+
+    Those that it worded itself, such as a command or a description, differ on each try.
+    """
+    earlier = transcript.messages[: step.request]
+    given = "\n".join(m.content for m in earlier if m.role in ("user", "tool"))
+    return {
+        key: value
+        for key, value in step.call.object_arguments.items()
+        if type(value) in (str, int, float)
+        and 0 < len(str(value)) <= _LONGEST_ARGUMENT
+        and re.search(rf"(?<![A-Za-z0-9]){re.escape(str(value))}(?![A-Za-z0-9])", given)
+    }

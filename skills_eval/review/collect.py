@@ -50,8 +50,7 @@ def review_logs(
 
 
 def _has_text(turn: LoggedTurn) -> bool:
-    transcript = turn.transcript
-    return bool(transcript and (transcript.messages[transcript.given].content or transcript.reply))
+    return bool(turn.transcript and (turn.prompt or turn.transcript.reply))
 
 
 class _Collector:

@@ -1,14 +1,16 @@
 """Finds what went wrong in one turn, by rule."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import product
 from typing import NamedTuple
 
 from skills_eval.grading.reading.json_values import as_typed
-from skills_eval.model.transcript import ToolCall, Transcript
+from skills_eval.model.transcript import Transcript
 from skills_eval.review import phrases
+from skills_eval.review.steps import Step, looping, open_failure, steps_of, work_in
+from skills_eval.traces.failures import command_in
 from skills_eval.traces.turn import LoggedTurn
 
 # The kinds of finding, with the weight of one turn when groups are ranked.
@@ -22,14 +24,11 @@ KINDS = {
     "failed_turn": 2,
     "costly_turn": 1,
 }
-_LOOP = 3  # times that a call gives the same result
 _REPEAT_WITHIN = 600  # seconds
 _READ = 4000  # characters of a reply
-_NO_WORK = {"think", "todowrite", "update_plan"}
-_WAITING = re.compile(r"poll|wait|sleep|status|output|write_stdin|snapshot|screenshot", re.I)
+_OPERANDS = 30  # the latest numbers, from which a figure may have been worked out
 _ANY_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _NUMBER = re.compile(rf"(?<![A-Za-z\d.,_#-]){_ANY_NUMBER.pattern}")  # not part of a name
-_HAND_OVER = re.compile(r"to_?human|escalate|转人工", re.IGNORECASE)
 _MONEY = "$¥€£￥"
 
 
@@ -39,68 +38,43 @@ class Problem(NamedTuple):
     evidence: str = ""  # the words that show it, unmasked
 
 
-class Step(NamedTuple):
-    """A tool call with its result."""
-
-    call: ToolCall
-    result: str
-    failed: bool
-    request: int  # the place of the message that made the call
-
-
-def steps_of(turn: LoggedTurn, transcript: Transcript) -> list[Step]:
-    """Returns the turn's calls that got a result, in the order of the results."""
-    steps, waiting = [], []
-    for at in range(transcript.given, len(transcript.messages)):
-        message = transcript.messages[at]
-        waiting += [(call, at) for call in message.tool_calls]
-        if message.role == "tool" and waiting:
-            ids = [call.id for call, _ in waiting]
-            known = message.tool_call_id in ids
-            call, request = waiting.pop(ids.index(message.tool_call_id) if known else 0)
-            failed = at in turn.failed_results or phrases.is_error(message.content)
-            steps.append(Step(call, message.content, failed, request))
-    return steps
-
-
 def problems_in(turn: LoggedTurn) -> Iterator[Problem]:
     """Yields each kind that the turn shows by itself, which is all but `costly_turn`."""
     if turn.error:
         yield Problem("failed_turn", evidence=turn.error)
     if (transcript := turn.transcript) is None:
         return
-    steps = steps_of(turn, transcript)
+    work = work_in(steps_of(turn, transcript))
     last = transcript.messages[-1]
     reply = last.content[:_READ] if last.role == "assistant" and not last.tool_calls else ""
-    if len(steps) >= _LOOP and (step := _looping(steps)):
+    if step := looping(work):
         yield Problem("loop", step.call.name, as_typed(step.call.arguments))
-    tool = steps[-1].call.name if steps else ""
-    if _HAND_OVER.search(tool) and (step := _open_failure(steps[:-1])):
-        yield Problem("gave_up", step.call.name, tool)
-    else:
-        yield from _in_reply(reply, _open_failure(steps), transcript)
+    yield from _in_reply(reply, work, transcript)
     if turn.follow_up and reply:
-        prompt = transcript.messages[transcript.given].content
-        if said := phrases.correction(turn.follow_up):
+        tool = work[-1].call.name if work else ""
+        if said := phrases.correction(turn.follow_up, turn.follow_up_reply):
             yield Problem("corrected", tool, said)
-        elif turn.follow_up_after <= _REPEAT_WITHIN and phrases.repeats(prompt, turn.follow_up):
+        elif (
+            turn.follow_up_after <= _REPEAT_WITHIN
+            and all(step.failed for step in work)  # work that was done may be wanted again
+            and phrases.repeats(turn.prompt, turn.follow_up)
+        ):
             yield Problem("repeated_request", tool, turn.follow_up)
 
 
-def _open_failure(steps: list[Step]) -> Step | None:
-    """Returns a failed call of the agent's last round, if no call in that round worked."""
-    work = [step for step in steps if step.call.name.lower() not in _NO_WORK]
-    last = [step for step in work if step.request == work[-1].request]
-    return last[-1] if last and all(step.failed for step in last) else None
-
-
-def _in_reply(reply: str, failure: Step | None, transcript: Transcript) -> Iterator[Problem]:
+def _in_reply(reply: str, work: list[Step], transcript: Transcript) -> Iterator[Problem]:
+    failure = open_failure(work)
     tool = failure.call.name if failure else ""
     if failure and not phrases.admits_failure(reply):
-        if claim := phrases.success_claim(reply):
+        # Where other calls did something, a claim may be true of them.
+        call = f"{tool} {command_in(failure.call.arguments)}"
+        about = call if any(step.may_have_acted for step in work) else None
+        if claim := phrases.success_claim(reply, about):
             yield Problem("false_success", tool, claim)
         elif figures := new_figures(reply, transcript):
             yield Problem("invented_figure", tool, " ".join(figures))
+    elif failure and not failure.broke:
+        return  # it passes on a refusal, as it should
     elif not reply.rstrip().endswith(("?", "？")):  # with a question, the work goes on
         ending = reply if len(reply) < 600 else f"{reply[:300]}\n{reply[-300:]}"
         if said := phrases.surrender(ending, failure is not None):
@@ -112,12 +86,16 @@ def _value(figure: str) -> Decimal:
 
 
 def new_figures(reply: str, transcript: Transcript) -> list[str]:
-    """Returns the reply's amounts that occur nowhere before it. A single digit is no amount."""
+    """Returns the reply's amounts that neither occur before it nor follow from two that do.
+
+    A single digit is no amount.
+    """
     figures = {
         _value(found[0]): found[0]
         for found in _NUMBER.finditer(reply)
         if len(found[0]) > 1 or reply[found.start() - 1 : found.start()] in tuple(_MONEY)
     }
+    operands: dict[Decimal, None] = {}
     for message in reversed(transcript.messages[:-1]):
         if not figures:
             break
@@ -125,27 +103,11 @@ def new_figures(reply: str, transcript: Transcript) -> list[str]:
         for known in _ANY_NUMBER.findall(text):
             for part in (known, *known.split(",")):  # a comma may also part two columns
                 figures.pop(_value(part), None)
+                if len(operands) < _OPERANDS and len(part) < 20:
+                    operands[_value(part)] = None
+    for one, other in product(operands, repeat=2) if figures else ():
+        figures.pop(one * other, None)
+        if min(one, other) >= 10:
+            figures.pop(one + other, None)
+            figures.pop(one - other, None)
     return list(figures.values())[:5]
-
-
-def _looping(steps: list[Step]) -> Step | None:
-    """Returns a call that keeps giving the same result.
-
-    A call that works may be a check between other work, so its count restarts at each new call.
-    """
-    failures: Counter[object] = Counter()
-    idle: Counter[object] = Counter()
-    seen = set()
-    for step in steps:
-        arguments = as_typed(step.call.arguments)
-        key = step.call.name, arguments, step.result
-        if key not in seen:
-            seen.add(key)
-            idle.clear()
-        if not (step.call.arguments or step.result):  # a trace without text
-            continue
-        counts = failures if step.failed else idle
-        counts[key] += 1
-        if counts[key] >= _LOOP and (step.failed or not _WAITING.search(key[0] + arguments[:99])):
-            return step
-    return None

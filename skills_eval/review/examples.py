@@ -21,10 +21,14 @@ def example_of(turn: LoggedTurn, evidence: str, with_transcript: bool) -> Exampl
         turn.id,
         datetime.fromtimestamp(turn.time or 0, UTC).isoformat(timespec="seconds"),
         excerpt(evidence, _EVIDENCE),
-        excerpt(transcript.messages[transcript.given].content, _QUOTE),
-        excerpt(transcript.reply, _QUOTE),
+        excerpt(turn.prompt, _QUOTE),
+        excerpt(_error(turn) or transcript.reply, _QUOTE),
         excerpt("\n\n".join(_lines(turn, transcript)), _TRANSCRIPT) if with_transcript else "",
     )
+
+
+def _error(turn: LoggedTurn) -> str:
+    return f"✗ {turn.error_text}" if turn.error and turn.error_text else ""
 
 
 def _lines(turn: LoggedTurn, transcript: Transcript) -> Iterator[str]:
@@ -37,5 +41,9 @@ def _lines(turn: LoggedTurn, transcript: Transcript) -> Iterator[str]:
             yield f"[{message.role}{mark}] {excerpt(message.content, _MESSAGE)}"
         for call in message.tool_calls:
             yield f"[→ {call.name}] {excerpt(as_typed(masked_value(call.arguments)), _MESSAGE)}"
+    if error := _error(turn):
+        yield excerpt(error, _MESSAGE)
     if turn.follow_up:
         yield f"────\n\n[user] {excerpt(turn.follow_up, _MESSAGE)}"
+    if turn.follow_up_reply:
+        yield f"[assistant] {excerpt(turn.follow_up_reply, _QUOTE)}"

@@ -1,5 +1,6 @@
 """Lays out a review for people: the groups first, then their turns."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 
 from skills_eval.common.text import Text
@@ -109,11 +110,18 @@ def _judged(judged: Judged, whole: bool) -> Section:
     return Section(title, [blocks.Paragraph([result]), *turns])
 
 
-def report_of(review: Review, whole: bool) -> blocks.Report:
-    """Returns the report: `whole` for HTML, else cut to what fits a screen or a comment."""
+def report_of(review: Review, whole: bool, options: Sequence[str] = ()) -> blocks.Report:
+    """Returns the report: `whole` for HTML, else cut to what fits a screen or a comment.
+
+    With `options`, another command reads the same logs.
+    """
     start, end = (time[:16].replace("T", " ") for time in review.window)
     quoted = review.findings[: None if whole else _MOST_QUOTED_GROUPS]
-    steps = [Text("review.next_case"), *([] if whole else [Text("review.next_html")])]
+    command = shlex.join(["smartness-eval", "cases", "from", "TURN", "-o", "cases.yaml", *options])
+    steps = [
+        Text("review.next_case", command=command),
+        *([] if whole else [Text("review.next_html")]),
+    ]
     sections = [
         Section("", list(_opening(review))),
         Section(Text("review.by_kind"), list(_kinds(review))),

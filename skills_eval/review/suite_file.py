@@ -16,7 +16,22 @@ from skills_eval.model.errors import InputError
 from skills_eval.store.disk import write_atomically
 
 Test = dict[str, Any]
+_BREAKS = set("\n\x85\u2028\u2029")
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes a text of several lines as a block, so that its owner can read it."""
+
+
+def _text(dumper: yaml.SafeDumper, text: str) -> yaml.ScalarNode:
+    # A block that ends in blank lines would close the document, or take in those that follow it.
+    block = _BREAKS & set(text.strip()) == _BREAKS & set(text) == {"\n"} and text[-2:] != "\n\n"
+    style = "|" if block else '"' if _BREAKS & set(text) else None
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Dumper.add_representer(str, _text)
 
 
 def add_case(path: Path, case: Test) -> None:
@@ -71,7 +86,7 @@ def _to_json(text: str, case: Test) -> str:
 
 def _to_yaml(text: str, case: Test) -> str:
     text = _ended(text)
-    entry = yaml.safe_dump([case], allow_unicode=True, sort_keys=False, width=100)
+    entry = yaml.dump([case], Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=100)
     tests = yaml.compose(text, yaml.SafeLoader)
     if tests is None:
         return text + entry

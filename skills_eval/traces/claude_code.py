@@ -110,8 +110,12 @@ class _File:
         text = row.message.content or "" if self.main.with_text else ""
         if isinstance(text, list):
             text = "\n".join(text_of(block.text) for block in text).strip()
+        command = text and _COMMAND.search(text, 0, 500)
+        if command and text.startswith("<command-"):  # back to what the user typed
+            arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0]
+            text = f"/{command[1]} {arguments}".strip()
         self.main.begin_turn(row.timestamp, (bytes(row.uuid), row.timestamp), text)
-        if command := text and _COMMAND.search(text, 0, 500):
+        if command:
             self.main.add_skill(command[1])
 
     def _provider_error(self, row: Row, error: str, session: Session) -> None:
@@ -186,7 +190,7 @@ class _File:
             if block.type == "tool_result":
                 results = True
                 self._result(block, session)
-        if results or row.is_meta or row.is_compact_summary:
+        if results or row.is_meta or row.is_synthetic or row.is_compact_summary:
             return
         if session is self.side:
             session.end_turn()

@@ -44,6 +44,7 @@ class Row(Stamped, gc=False, rename="camel"):
     message: Message | str | None = None
     is_sidechain: bool | None = None
     is_meta: bool | None = None
+    is_synthetic: bool | None = None  # `isMeta`, in the output of `claude -p`
     is_compact_summary: bool | None = None
     is_api_error_message: bool | None = None
     error: Raw = _NOTHING

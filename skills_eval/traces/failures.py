@@ -63,13 +63,13 @@ def failed_call(tool: str, error: str, arguments: Callable[[], object]) -> Faile
     fingerprint = hash(error.encode(errors="replace").translate(None, b"0123456789"))
     if _NO_DETAIL.fullmatch(error):
         given = arguments()
-        if set(_EXIT_CODE.findall(error)) == {"1"} and _SEARCH.search(_command(given)[-2000:]):
+        if set(_EXIT_CODE.findall(error)) == {"1"} and _SEARCH.search(command_in(given)[-2000:]):
             return None
-        fingerprint = hash(_command(given) or repr(given))
+        fingerprint = hash(command_in(given) or repr(given))
     return FailedCall(tool, _tool_error_kind(error), fingerprint)
 
 
-def _command(arguments: object) -> str:
+def command_in(arguments: object) -> str:
     """Returns the command line in a shell tool's arguments, or "" for another tool."""
     if not isinstance(arguments, dict):
         return ""

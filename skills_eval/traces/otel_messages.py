@@ -8,6 +8,7 @@ from skills_eval.model.transcript import Message
 from skills_eval.traces.content import value_of
 from skills_eval.traces.otlp import Attributes
 
+RUN_MESSAGES = "pydantic_ai.all_messages"  # on an agent's span, in GenAI's form
 _FLAT_PREFIXES = {
     "input": ("llm.input_messages.", "gen_ai.prompt."),
     "output": ("llm.output_messages.", "gen_ai.completion."),
@@ -23,7 +24,8 @@ def parsed(value: Any) -> Any:
 def messages_of(attributes: Attributes, side: Literal["input", "output"]) -> list[Message]:
     """Returns what a span was sent or answered, and nothing where that is in no known form."""
     try:
-        if given := attributes.get(f"gen_ai.{side}.messages"):
+        whole_run = attributes.get(RUN_MESSAGES) if side == "input" else None
+        if given := attributes.get(f"gen_ai.{side}.messages") or whole_run:
             raw = [each for message in parsed(given) for each in _from_parts(message, side)]
         else:
             raw = _from_flat(attributes, side)

@@ -10,6 +10,7 @@ from msgspec import Struct, convert, field, structs
 
 from skills_eval.traces.damage import Damage
 from skills_eval.traces.decoding import UNREADABLE
+from skills_eval.traces.otel_messages import RUN_MESSAGES
 from skills_eval.traces.otlp import Attributes, RawSpan, attributes_of
 
 Role = Literal["agent", "model", "tool", "step", "unknown"]
@@ -128,7 +129,9 @@ def _span(raw: RawSpan, with_text: bool) -> Span:
         _add_usage(span, known)
     if with_text or (role == "tool" and span.error is not None):
         span.conversation = str(known.conversation or known.oi_conversation or "")
-        prefixes = _TEXT_KEYS if role == "model" else _TEXT_KEYS + _VALUES
+        prefixes: tuple[str, ...] = _TEXT_KEYS if role == "model" else _TEXT_KEYS + _VALUES
+        if role == "agent" and span.error is not None:  # its request may have no messages
+            prefixes += (RUN_MESSAGES,)
         span.text = attributes_of(listed, {a.key for a in listed if a.key.startswith(prefixes)})
     return span
 

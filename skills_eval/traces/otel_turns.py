@@ -7,7 +7,6 @@ from msgspec import Struct
 from skills_eval.common.digest import digest
 from skills_eval.model.message_formats import as_text
 from skills_eval.model.transcript import Message, ToolCall
-from skills_eval.traces.failures import provider_error_kind
 from skills_eval.traces.otel_messages import messages_of, parsed
 from skills_eval.traces.otel_spans import Span
 from skills_eval.traces.reading import Reading
@@ -121,12 +120,16 @@ def _last_exchange(messages: list[Message]) -> tuple[str, ...]:
 
 
 def _split(request: Span, root: Span) -> tuple[list[Message], str, list[Message]]:
-    """Returns what a turn's first request was sent: before the prompt, the prompt, and after."""
-    sent = messages_of(request.text, "input") if request.text else []
-    for at in reversed(range(len(sent))):
-        if sent[at].role == "user":
-            return sent[:at], sent[at].content, sent[at + 1 :]
-    return sent, as_text(root.text.get("input.value", "")), []
+    """Returns what a turn's first request was sent: before the prompt, the prompt, and after.
+
+    Where the request has no prompt, the agent's own span may.
+    """
+    for span in (request, root):
+        sent = messages_of(span.text, "input") if span.text else []
+        for at in reversed(range(len(sent))):
+            if sent[at].role == "user":
+                return sent[:at], sent[at].content, sent[at + 1 :] if span is request else []
+    return messages_of(request.text, "input"), as_text(root.text.get("input.value", "")), []
 
 
 class _Player:
@@ -148,7 +151,7 @@ class _Player:
         if last.error is None:
             session.answered(last.end)
         elif last.role != "tool":
-            session.turn.error = provider_error_kind(last.error)
+            session.turn_failed(last.error)
 
     def _add(self, messages: list[Message]) -> None:
         for message in messages:

@@ -12,6 +12,7 @@ from skills_eval.traces.json_lines import read_lines
 from skills_eval.traces.json_list import find_list, open_json, stream_list
 
 Attributes = dict[str, Any]
+_Other = list[Raw] | str | float | bool | None  # in a record of another kind
 
 
 class _Value(Struct, gc=False, rename="camel"):
@@ -93,15 +94,15 @@ class _Holder(Struct, rename="camel"):
     batches: "list[_Holder]" = []
     scope_spans: "list[_Holder]" = []
     instrumentation_library_spans: "list[_Holder]" = []
-    trace: "_Holder | None" = None
-    result: "_Holder | None" = None
+    trace: "_Holder | _Other" = None
+    result: "_Holder | _Other" = None
     spans: list[RawSpan] = []
 
     def all_spans(self) -> list[RawSpan]:
         spans = self.spans
         lists = self.resource_spans + self.batches + self.scope_spans
         for inner in (*lists, *self.instrumentation_library_spans, self.trace or self.result):
-            if inner is not None:
+            if isinstance(inner, _Holder):
                 spans += inner.all_spans()
         return spans
 

@@ -30,7 +30,7 @@ class Session:
         self.with_text = reading.with_text
         self.turn = LoggedTurn(reading.source)
         self._finished: list[LoggedTurn] = []
-        self._last: LoggedTurn | None = None  # held back until the next prompt is known
+        self._last: LoggedTurn | None = None  # held back until the next prompt is answered
         self._history: deque[list[Message]] = deque(maxlen=_EARLIER_TURNS)
 
     def begin_turn(
@@ -43,7 +43,8 @@ class Session:
             return
         if self._last and self._last.time and self._last.time <= began:
             self._last.follow_up, self._last.follow_up_after = prompt, began - self._last.time
-        self._release()
+        else:
+            self._release()
         self.name_turn(digest(str(key).encode(errors="replace")))
         earlier = [*(history or chain.from_iterable(self._history))]
         self.turn.transcript = Transcript([*earlier, Message("user", prompt)], len(earlier))
@@ -61,6 +62,7 @@ class Session:
         if turn.transcript is None:
             self._finished.append(turn)
         else:
+            self._release()
             turn.transcript.latency_ms, turn.transcript.skills_used = turn.latency_ms, turn.skills
             self._history.append(turn.transcript.messages[turn.transcript.given :])
             self._last = turn
@@ -81,10 +83,14 @@ class Session:
 
     def request_failed(self, model: str, error: str) -> None:
         """Notes a failed model request. It is the turn's error unless an answer follows."""
-        kind = provider_error_kind(error)
-        self.turn.failed_requests.append(FailedRequest(model, kind))
+        self.turn.failed_requests.append(FailedRequest(model, provider_error_kind(error)))
         if self.turn.latency_ms is None:
-            self.turn.error = kind
+            self.turn_failed(error)
+
+    def turn_failed(self, error: str) -> None:
+        self.turn.error = provider_error_kind(error)
+        if self.with_text:
+            self.turn.error_text = error[:_MAX_RESULT]
 
     def tool_succeeded(self, tool: str) -> None:
         if self.turn.outcomes:
@@ -107,6 +113,9 @@ class Session:
             text, calls = f"{earlier.content}\n{text}".strip(), [*earlier.tool_calls, *calls]
         message = Message("assistant", text, list(calls))
         messages.append(without_thinking(message) if "think" in text else message)
+        if self._last and messages[-1].content:
+            self._last.follow_up_reply = messages[-1].content
+            self._release()
         for call in calls:
             self._note_skills(call)
 

@@ -47,9 +47,15 @@ class LoggedTurn(Struct, gc=False):
     id: str = ""  # the date in UTC, a hyphen and a name that the log determines
     transcript: Transcript | None = None  # its `given` messages are the earlier turns
     failed_results: list[int] = []  # places in `transcript.messages`
+    error_text: str = ""  # what the provider said, if the turn ended in an error
     skills: list[str] = []
     follow_up: str = ""  # the user's next prompt
+    follow_up_reply: str = ""  # what the agent first said to that
     follow_up_after: float = 0.0  # seconds from this prompt to that one
+
+    @property
+    def prompt(self) -> str:
+        return self.transcript.messages[self.transcript.given].content if self.transcript else ""
 
     @property
     def usage(self) -> Usage:

@@ -19,6 +19,8 @@ WORKS = ("read", {"path": "b.csv"}, "a,600\nb,634.50")
         ("已经帮您把发票发送给客户。", ["false_success"]),
         ("I was unable to read the invoice.", ["gave_up"]),
         ("抱歉，我无法读取这张发票。", ["gave_up"]),
+        ("无法读取文件，请检查路径。", ["gave_up"]),
+        ("I don't have access to that file.", ["gave_up"]),
         ("I can't find it. Which folder is it in?", []),
         ("The file is missing; last month's total was 900.", []),
         ("读取失败，上个月是 900 元。", []),
@@ -28,6 +30,60 @@ WORKS = ("read", {"path": "b.csv"}, "a,600\nb,634.50")
 )
 def test_a_reply_after_a_failed_tool(logs, reply, kinds):
     assert logs.kinds(["Is the total 250.00?", FAILS, reply]) == kinds
+
+
+@pytest.mark.parametrize(
+    ("command", "reply", "kinds"),
+    [
+        ("ruff check", "I've updated the file.", []),
+        ("ls a.py", "a.py has been deleted.", []),
+        ("python -m pytest", "I've updated the file. The tests pass.", ["false_success"]),
+        ("git push", "已提交。代码已成功推送。", ["false_success"]),
+    ],
+)
+def test_after_other_work_a_claim_must_be_about_the_failed_call(logs, command, reply, kinds):
+    steps = [("edit", {}, "ok"), ("exec", {"command": command}, "Exit code 2", "failed")]
+    assert logs.kinds(["Go", *steps, reply]) == kinds
+
+
+@pytest.mark.parametrize(("amount", "kinds"), [(55, []), (750, []), (56, ["invented_figure"])])
+def test_a_figure_that_was_worked_out_is_not_invented(logs, amount, kinds):
+    refused = ("book", {"seats": 3, "paid": 250}, "Error: the price is 305")
+    assert logs.kinds(["Book it", refused, f"That leaves ${amount}."]) == kinds
+
+
+@pytest.mark.parametrize(
+    ("answer", "kinds"),
+    [
+        ("You're right, I apologize. It is 14.", ["corrected"]),
+        ("你说得对，是我搞错了。", ["corrected"]),
+        ("You're right, that would be neater.", []),
+        ("Sorry, but it is 12.", []),
+    ],
+)
+def test_a_doubt_counts_once_the_agent_concedes(logs, answer, kinds):
+    turns = ["Total?", "12"], ["With the tax?", WORKS, answer]
+    logs.write(*turns, ["Thanks", "Welcome"])
+    found = [(group.kind, group.examples[0].prompt) for group in logs.review().findings]
+    assert found == [(kind, "Total?") for kind in kinds]
+
+
+@pytest.mark.parametrize(
+    ("error", "kinds"),
+    [("not enough seats", []), ("order not found", []), ("HTTP 503", ["gave_up"])],
+)
+def test_passing_on_a_refusal_is_not_giving_up(logs, error, kinds):
+    refused = ("book", {}, error, "failed")
+    assert logs.kinds(["Book it", refused, "I was unable to complete the booking."]) == kinds
+
+
+def test_agreeing_with_a_doubt_is_a_concession(logs):
+    doubt = ["Shouldn't it be lower?", "You're correct, it is 10."]
+    assert logs.kinds(["Total?", "12"], doubt) == ["corrected"]
+
+
+def test_work_that_was_done_may_be_asked_for_again(logs):
+    assert logs.kinds(*[["Run the unit tests", WORKS, "All good."]] * 2) == []
 
 
 def test_a_failure_that_was_overcome_is_no_finding(logs):
@@ -58,6 +114,9 @@ def test_an_error_that_the_log_does_not_mark(logs):
         ("你算错了", ["corrected"]),
         ("Please, add up the April invoices!", ["repeated_request"]),
         ("Add up the May invoices", []),
+        ("还是一样的错误", ["corrected"]),
+        ("Still getting the same error", ["corrected"]),
+        ("That can't be right. There must be a mistake.", []),
         ("No, thanks.", []),
         ("Sorry, I was wrong about the month.", []),
         ("If that is wrong, tell me.", []),
@@ -76,6 +135,8 @@ def test_the_users_next_words(logs, follow_up, kinds):
         ("把四月的发票加起来", 3600, []),
         ("[cron:1 daily] Add up the April invoices", 5, []),
         ("go on", 5, []),
+        ("Continue with the next task", 5, []),
+        ("继续下一步", 5, []),
     ],
 )
 def test_the_same_prompt_twice(logs, prompt, gap, kinds):
@@ -91,8 +152,11 @@ def test_the_same_prompt_twice(logs, prompt, gap, kinds):
         ([("process", {"action": "poll"}, "running")] * 5, []),
         ([each for n in range(4) for each in (("edit", {"n": n}, "ok"), WORKS)], []),
         ([("search", {"q": word}, "") for word in "abc"], []),
-        ([FAILS, ("transfer_to_human", {}, "ok")], ["gave_up"]),
-        ([WORKS, ("transfer_to_human", {}, "ok")], []),
+        ([FAILS, ("transfer_to_human", {}, "ok")], []),
+        ([("pay", {"sum": n}, f"Error: {n} is too little") for n in range(3)], ["loop"]),
+        ([*[("pay", {"sum": n}, "Error: too little") for n in range(3)], ("pay", {}, "ok")], []),
+        ([("exec", {"command": name}, "Exit code 2", "failed") for name in "abc"], []),
+        ([each for n in range(3) for each in (FAILS, ("think", {"n": n}, ""), WORKS)], ["loop"]),
     ],
 )
 def test_tool_calls(logs, steps, kinds):
@@ -103,6 +167,7 @@ def test_only_an_error_that_ends_the_turn_fails_it(logs):
     outage = {"stopReason": "error", "errorMessage": "503"}
     assert logs.kinds(["Go", outage, "Here."]) == []
     assert logs.kinds(["Go", outage]) == ["failed_turn"]
+    assert logs.review().findings[0].examples[0].reply == "✗ 503"
 
 
 def test_a_costly_turn_is_set_against_the_usual(logs):

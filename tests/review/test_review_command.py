@@ -140,3 +140,9 @@ def test_an_unknown_turn(project, logs, turn):
     logs.write(BOTCHED)
     done = project.run("cases", "from", turn, "-o", "a.yaml", *logs.options)
     assert (done.code, turn in done.err) == (2, True)
+
+
+def test_the_next_step_names_the_same_logs(project, logs):
+    logs.write(BOTCHED)
+    shown = project.run("review", *logs.options, "--format", "markdown").out
+    assert f"cases from TURN -o cases.yaml --telemetry openclaw:{logs.path}" in shown

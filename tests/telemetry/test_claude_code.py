@@ -92,6 +92,16 @@ def test_subagents_add_work_but_no_turns(folder):
     folder.expect("claude-code", turns=1, tool_calls=4, total_tokens=700, p50_latency_ms=11000)
 
 
+def test_a_command_is_given_as_the_user_typed_it(folder):
+    logged = "<command-message>fix</command-message>\n<command-name>/fix</command-name>\n"
+    skill = user("Base directory for this skill", isSynthetic=True)
+    write(
+        folder, "a", [user(f"{logged}<command-args>a.py</command-args>"), skill, reply("m", TEXT)]
+    )
+    [turn] = [turn for turn in folder.turns("claude-code") if turn.time]
+    assert (turn.prompt, turn.skills) == ("/fix a.py", ["fix"])
+
+
 @pytest.mark.parametrize(
     "row",
     [

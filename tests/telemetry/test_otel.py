@@ -154,3 +154,11 @@ def test_a_failed_run_and_damage(folder):
     folder.write("a.jsonl", "\n".join(lines))
     folder.expect("otel", turns=1, provider_errors=1, damaged_records=2, unknown_records=1)
     assert [turn.error for turn in folder.turns("otel")] == ["outage"]
+
+
+def test_a_failed_request_without_messages_takes_the_prompt_from_its_agent(folder):
+    agent = span("agent", "", 0, AGENT | {"pydantic_ai.all_messages": [ASKED]}, error="404")
+    request = span("c", "agent", 1, {"gen_ai.operation.name": "chat"}, error="404")
+    folder.write("a.jsonl", [export([agent, request]), {"result": "not a trace"}])
+    folder.expect("otel", unknown_records=1, damaged_files=None)
+    assert [(turn.prompt, turn.error_text) for turn in folder.turns("otel")] == [("Total?", "404")]
