@@ -1,8 +1,8 @@
 """What `review` finds in tau-bench: python -m benchmarks.review_accuracy FILE
 
 FILE is a file of trajectories from sierra-research/tau-bench (MIT). Each conversation is written as
-an OpenClaw transcript, with no error marked, and read back. The rules were written with the even
-tasks in view, so the odd ones are the measurement. `--show` prints findings to be labelled.
+an OpenClaw transcript, with no error marked, and read back. `--show` prints the findings to be
+labelled. docs/review.md says how far each half of the tasks shaped the rules.
 """
 
 import argparse

@@ -12,7 +12,7 @@ from zstandard import ZstdDecompressor, ZstdError, frame_content_size
 from skills_eval.common.text import Text
 from skills_eval.traces.damage import Damage, Unreadable, label
 from skills_eval.traces.database import as_text, read_only, tables
-from skills_eval.traces.decoding import MAX_RECORD, PIECE, UNREADABLE, decode, decoder_of, document
+from skills_eval.traces.decoding import MAX_RECORD, UNREADABLE, decode, decoder_of, document
 from skills_eval.traces.json_lines import read_lines
 from skills_eval.traces.json_list import open_json
 from skills_eval.traces.names import OWN_MARK
@@ -27,6 +27,7 @@ from skills_eval.traces.turn import LoggedTurn
 _TRANSCRIPT = re.compile(r"(?P<session>.+)\.jsonl(?:\.(?:reset|deleted)\..+)?")
 _NO_TRANSCRIPT = re.compile(r"\.trajectory\.jsonl|\.checkpoint\.")
 _OF_SESSIONS = re.compile("session|transcript")
+_BATCH = 2**19  # bytes of events
 
 # Every 64th event and the last few: the index alone answers for all the others.
 _PROBES = """
@@ -159,7 +160,7 @@ def _unpacked(
         except (ZstdError, TypeError):
             data = b""
         batch[seq] = data
-        if size > PIECE:
+        if size > _BATCH:
             yield batch
             batch, size = {}, 0
     yield batch
