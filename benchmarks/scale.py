@@ -3,9 +3,12 @@
 It runs on Linux, with a scripted model that answers at once. `--all` times every command, adds a
 small size, and shows CPU time, which a busy machine disturbs less. Growth is what the largest
 size costs beyond the smallest, over what the usual size does, so 10 is linear.
+
+Each row varies one input of a workspace that has 30 cases, 2,000 files, 10 skills and 20 facts.
 """
 
 import argparse
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -35,7 +38,7 @@ class Series:
 
 
 def _typed(*lines: str) -> Jobs:
-    return {f"`{line}`": run("command", line) for line in lines}
+    return {f"`{re.sub(' GOOD| BAD', '', line)}`": run("command", line) for line in lines}
 
 
 _GATED = {"`--fail-on-regression`": run("evaluate", GATE)}
@@ -74,7 +77,7 @@ SERIES = {
         },
     ),
     "files": Series("files", 2000, {**_GATED}, {**_EXPLAINED, **_SKILL_TEST, **_typed("check")}),
-    "facts": Series("facts", 60, _DRAFT),
+    "facts": Series("facts", 30, _DRAFT),  # one run of it takes at most 60
     "skills": Series(
         "skills", 50, {"`skills`": run("skills"), **_SKILL_TEST}, {**_GATED, **_DRAFT}
     ),
