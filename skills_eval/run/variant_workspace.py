@@ -132,7 +132,4 @@ class VariantWorkspace:
         from skills_eval.environments.throwaway.prompt import workspace_prompt
 
         assert self.path
-        if not self._variant.files:
-            return workspace_prompt(self.path, self._variant.agent.without_skills)
-        with self.factory.folder(self._replacements) as folder:
-            return workspace_prompt(folder.path, self._variant.agent.without_skills)
+        return workspace_prompt(self.path, self._variant.agent.without_skills, self._variant.files)

@@ -90,6 +90,11 @@ class FolderFactory:
         with self._lock:
             self._closed = True
             self._resources.close()
+            # Drafting closes a factory for each rule, and its worker holds on to them all.
+            self._idle.clear()
+            self._reserved.clear()
+            for listing in ("_listed", "_original"):
+                vars(self).pop(listing, None)
 
     def _case_contents(self, files: Files | None) -> Contents:
         private = [home_folder(), *filter(None, [self._workspace])]

@@ -1,6 +1,7 @@
 """Builds the system prompt that a bare model gets from a workspace."""
 
-from collections.abc import Collection
+import os
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from skills_eval.environments.key_files import is_key_file
@@ -14,25 +15,44 @@ _SKILLS_HEADING = (
 )
 
 
-def workspace_prompt(workspace: Path, without_skills: Collection[str] = ()) -> str:
+def workspace_prompt(
+    workspace: Path,
+    without_skills: Collection[str] = (),
+    replaced: Mapping[str, str | None] | None = None,
+) -> str:
     """Returns the instruction files, and each skill's name, description and relative path.
 
+    `replaced` gives, by its place, what to read for a file or folder, or None to leave it out.
     Raises InputError for a file that is not text.
     """
-    root = real(workspace)
-    files = (root / name for name in INSTRUCTION_FILES if is_copied(root, root / name))
-    sections = [f"# {path.name}\n\n{text}" for path in files if (text := read_text(path).strip())]
+    root, swaps = real(workspace), {Path(place): new for place, new in (replaced or {}).items()}
+    files = ((name, _source(root, Path(name), swaps)) for name in INSTRUCTION_FILES)
+    sections = [
+        f"# {name}\n\n{text}" for name, path in files if path and (text := read_text(path).strip())
+    ]
+    folders = {path.relative_to(root) for path in root.glob("skills/*")}
+    folders |= {Path(*place.parts[:2]) for place in swaps if place.parts[0] == "skills"}
     skills = [
-        skill_line(file.name, file.description, path.relative_to(root))
-        for path in sorted(root.glob(f"skills/*/{SKILL_FILE}"))
-        if is_copied(root, path)
+        skill_line(name, file.description, folder / SKILL_FILE)
+        for folder in sorted(folders)
+        if (path := _source(root, folder / SKILL_FILE, swaps))
         and ((file := read_skill_file(path)).fields or file.body)
         and not file.flag("disable-model-invocation")
-        and {file.name, path.parent.name}.isdisjoint(without_skills)
+        and {name := file.text("name") or folder.name, folder.name}.isdisjoint(without_skills)
     ]
     if skills:
         sections += [_SKILLS_HEADING, "\n".join(skills)]
     return "\n\n".join(sections)
+
+
+def _source(root: Path, place: Path, swaps: Mapping[Path, str | None]) -> Path | None:
+    """Returns the file that a copy with these replacements would hold at this place, if any."""
+    linked_to = Path(os.path.relpath(real(root / place), root))
+    for name in (place, linked_to):
+        for holder in (each for each in (name, *name.parents) if each in swaps):
+            path = (new := swaps[holder]) and Path(new, name.relative_to(holder))
+            return path if path and path.is_file() else None
+    return root / place if is_copied(root, root / place) else None
 
 
 def skill_line(name: str, description: str, path: Path) -> str:

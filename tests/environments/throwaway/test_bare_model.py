@@ -2,8 +2,10 @@
 
 import pytest
 
+from skills_eval.environments.throwaway.factory import FolderFactory
 from skills_eval.environments.throwaway.prompt import workspace_prompt
 from skills_eval.environments.throwaway.tools import lent_tools
+from skills_eval.inputs.settings.sandbox import SandboxSettings
 from skills_eval.model.errors import AgentTimedOut
 from skills_eval.model.transcript import ToolFailure
 from tests.environments.throwaway.workspaces import factory_of, write
@@ -45,3 +47,20 @@ def test_a_bare_models_prompt(tmp_path):
         "- sums: Adds up. (skills/a/SKILL.md)\n- b: Use when: it rains (skills/b/SKILL.md)"
     )
     assert "sums" not in workspace_prompt(tmp_path, without_skills=["sums"])
+
+
+def test_a_prompt_with_replacements_equals_that_of_a_copy_with_them(tmp_path):
+    root, new = tmp_path / "workspace", tmp_path / "new"
+    for folder in (root / "skills/kept", root / "skills/gone", root / "skills/edited", new):
+        folder.mkdir(parents=True)
+        (folder / "SKILL.md").write_text(f"---\ndescription: About {folder.name}.\n---\n")
+    (root / "RULES.md").write_text("Old rules.")
+    (root / "MEMORY.md").write_text("Old memory.")
+    (root / "AGENTS.md").symlink_to("RULES.md")
+    files = dict.fromkeys(["RULES.md", "USER.md", "skills/edited/SKILL.md"], new / "SKILL.md")
+    files["skills/added"] = new
+    replaced = {"MEMORY.md": None, "skills/gone": None} | {k: str(v) for k, v in files.items()}
+    hidden = [root / "MEMORY.md", root / "skills/gone"]
+    with FolderFactory(root, SandboxSettings(), hidden=hidden) as made, made.folder(files) as copy:
+        assert workspace_prompt(root, replaced=replaced) == workspace_prompt(copy.path)
+        assert "- added: About new." in workspace_prompt(copy.path)
