@@ -1,7 +1,8 @@
 """The message catalogue: every sentence of a report, in English and Chinese.
 
 A package's `messages.toml` holds `name.en` and `name.zh` side by side. The key of a message is
-`<package>.<name>`, as in `agents.openclaw.history`.
+`<package>.<name>`, as in `agents.openclaw.history`. A wording such as `{n} {n:case|cases}` chooses
+its noun by the number.
 """
 
 import re
@@ -18,6 +19,7 @@ LANGUAGES: tuple[Lang, ...] = get_args(Lang)
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_PLURAL = re.compile(r"\{(\w+):([\w ]+)\|([\w ]+)\}")
 _LIST_SEPARATORS = {"en": ", ", "zh": "、"}
 
 
@@ -60,7 +62,10 @@ def render(text: Text | str, lang: Lang) -> str:
         return text
     area, name = text.key.rsplit(".", 1)
     values = {key: _filled(value, lang) for key, value in text.values.items()}
-    return _area(area)[name][lang].format(**values)
+    wording = _area(area)[name][lang]
+    if "|" in wording:
+        wording = _PLURAL.sub(lambda found: found[2 if values[found[1]] == 1 else 3], wording)
+    return wording.format(**values)
 
 
 def clip(text: str, limit: int = 120) -> str:

@@ -68,3 +68,16 @@ def test_one_trial_is_announced_with_no_plural(project, run):
     assert counts in run().err
     assert "Tasks: 1." in project.run("accept").err
     assert "suite: 1 task in" in run("check").out
+
+
+def test_one_of_anything_has_no_plural(project, run):
+    text = ["--format", "markdown"]
+    done = [run(*text, "--dry-run"), run("check"), run(*text), run(*text, "--compare-last")]
+    done += [project.run("accept"), run(*text, GATE), project.run("trend", "--format", "html")]
+    project.write("MEMORY.md", "")
+    done += [run(*text, GATE), run(*text, GATE, "--explain"), run(*text, "--budget", 1, GATE)]
+    done += [run(*text, "--resume"), project.run("show", "--format", "html")]
+    said = "\n".join(each.out + each.err for each in done)
+    nouns = "trials|calls|tasks|cases|runs|checks|changes|dimensions"
+    assert "Culprit" in said
+    assert re.findall(rf".{{0,40}}(?<![\d.,])1 (?:\w+ )?(?:{nouns})\b", said) == []
