@@ -177,6 +177,7 @@ def run_experiment(
     with ExitStack() as cleanup:
         for arm in arms:
             cleanup.enter_context(closing(arm.coordinator))
+            arm.coordinator.worker.stock = arms[0].coordinator.worker.stock
             _prepare(arm)
         if options.cluster is not None:
             _join_cluster(arms)

@@ -16,6 +16,7 @@ from skills_eval.run.trial import Job, Variant
 
 if TYPE_CHECKING:
     from skills_eval.environments.throwaway.factory import FolderFactory
+    from skills_eval.environments.throwaway.stock import Stock
 
 SKILL_FOLDERS = ("skills", ".agents/skills", ".claude/skills", ".codex/skills")
 
@@ -38,13 +39,35 @@ def system_prompt_of(variant: Variant, workspace: Path) -> str:
     return read_text(workspace / Path(system.source).expanduser()).strip()
 
 
+class SharedStock:
+    """Makes a stock when a variant first needs one, as most runs need none."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._stock: Stock | None = None
+
+    def get(self) -> "Stock":
+        from skills_eval.environments.throwaway.stock import Stock
+
+        with self._lock:
+            self._stock = self._stock or Stock()
+            return self._stock
+
+    def close(self) -> None:
+        if self._stock:
+            self._stock.close()
+
+
 class VariantWorkspace:
     """Copies nothing until a dialogue needs a folder. Threads may share one."""
 
-    def __init__(self, variant: Variant, agent: Agent, job: Job) -> None:
+    def __init__(
+        self, variant: Variant, agent: Agent, job: Job, stock: SharedStock | None = None
+    ) -> None:
         self.path = workspace_of(variant, agent, Path(job.workspace))
         self.own_prompt = system_prompt_of(variant, Path(job.workspace))
         self._variant, self._agent, self._job = variant, agent, job
+        self._stock = stock
         self._lock = threading.RLock()
         self._factory: FolderFactory | None = None
 
@@ -102,7 +125,10 @@ class VariantWorkspace:
             if self._factory is None:
                 hidden = [*map(Path, self._job.hidden), *self._left_out()]
                 limits, linked = self._job.settings.sandbox, self._agent.linked_folders()
-                self._factory = FolderFactory(self.path, limits, hidden=hidden, linked=linked)
+                stock = self._stock.get() if self._stock else None
+                self._factory = FolderFactory(
+                    self.path, limits, hidden=hidden, linked=linked, stock=stock
+                )
             return self._factory
 
     @cached_property

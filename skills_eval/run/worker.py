@@ -32,7 +32,7 @@ from skills_eval.run.play import ending_of
 from skills_eval.run.player import Player
 from skills_eval.run.prices import pay, require_price
 from skills_eval.run.trial import Job, OpinionTask, Trial, Variant, result_of
-from skills_eval.run.variant_workspace import VariantWorkspace
+from skills_eval.run.variant_workspace import SharedStock, VariantWorkspace
 
 if TYPE_CHECKING:
     from skills_eval.environments.sandbox.box import Sandbox
@@ -53,7 +53,9 @@ class Worker:
         self._lang = job.settings.lang
         self._agents: dict[str, Agent | None] = {}
         self._workspaces: dict[str, VariantWorkspace] = {}
+        self.stock = SharedStock()  # an experiment gives its workers that of the first
         self._cleanup = ExitStack()
+        self._cleanup.callback(self.stock.close)
         self._lock = threading.Lock()
 
     def connect(self, agent: Agent) -> Agent:
@@ -79,7 +81,7 @@ class Worker:
 
     def workspace(self, variant: Variant, agent: Agent) -> VariantWorkspace:
         if variant.name not in self._workspaces:
-            self._workspaces[variant.name] = VariantWorkspace(variant, agent, self.job)
+            self._workspaces[variant.name] = VariantWorkspace(variant, agent, self.job, self.stock)
             self._cleanup.callback(self._workspaces[variant.name].close)
         return self._workspaces[variant.name]
 

@@ -1,6 +1,6 @@
 """Throwaway folders: a fresh copy of a workspace for each trial, in which programs run confined.
 
-A run makes one factory for each workspace, and a folder for each dialogue:
+A run makes one factory for each variant, on one `Stock` of copies, and a folder for each dialogue:
 
     with FolderFactory(workspace, settings.sandbox, hidden=suite_files) as factory:
         factory.check(files)  # raises InputError, before any call

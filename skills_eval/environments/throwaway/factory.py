@@ -1,10 +1,8 @@
 """Makes a throwaway folder for each trial."""
 
-import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,13 +10,14 @@ from skills_eval.common.text import Text
 from skills_eval.environments.programs.sandbox import ProgramSandbox
 from skills_eval.environments.sandbox.policy import home_folder, real
 from skills_eval.environments.throwaway.case_files import case_contents, combine
-from skills_eval.environments.throwaway.cleanup import remove, temporary_root
+from skills_eval.environments.throwaway.cleanup import remove
 from skills_eval.environments.throwaway.contents import (
     Contents,
     workspace_contents,
 )
-from skills_eval.environments.throwaway.copy import Copy, write
+from skills_eval.environments.throwaway.copy import Copy
 from skills_eval.environments.throwaway.folder import ThrowawayFolder
+from skills_eval.environments.throwaway.stock import Stock
 from skills_eval.inputs.settings.sandbox import SandboxSettings
 from skills_eval.model.errors import InputError, RunStopped, TrialError
 from skills_eval.model.folder import Files
@@ -29,6 +28,7 @@ class FolderFactory:
 
     `hidden` names what the agent must not see: suites, fixtures and graders, or skills that a
     variant lacks. Links are followed out of the workspace only into the `linked` folders.
+    A `stock` that is given may serve other factories too, and its owner closes it after them.
     """
 
     def __init__(
@@ -38,15 +38,15 @@ class FolderFactory:
         *,
         hidden: Iterable[Path] = (),
         linked: Iterable[Path] = (),
+        stock: Stock | None = None,
     ) -> None:
         self._workspace = workspace and real(workspace)
         self._settings = settings
         self._hidden, self._linked = list(hidden), list(linked)
         self.sandbox = ProgramSandbox(settings, self._workspace, self._hidden)
         self._lock = threading.RLock()
-        self._resources = ExitStack()
+        self._stock, self._owns_stock = stock or Stock(), not stock
         self._closed = False
-        self._idle: list[Copy] = []
         self._reserved: dict[Path, Copy] = {}
 
     def __enter__(self) -> "FolderFactory":
@@ -72,11 +72,12 @@ class FolderFactory:
                 with self._lock:
                     if self._closed:
                         raise RunStopped("The run was stopped.")
-                    original, copy = self._original, self._take(at)
-                if not at:
-                    stack.callback(self._idle.append, copy)
+                    original = self._original
+                    copy = (
+                        self._reserved_copy(at) if at else stack.enter_context(self._stock.copy())
+                    )
                 copy.restore(combine(original, added))
-                private = self._new_folder()
+                private = self._stock.new_folder()
                 stack.callback(remove, private)
                 folder = ThrowawayFolder(copy, private, self.sandbox, bookkeeping)
             except OSError as error:
@@ -89,9 +90,9 @@ class FolderFactory:
         self.sandbox.close()
         with self._lock:
             self._closed = True
-            self._resources.close()
+            if self._owns_stock:
+                self._stock.close()
             # Drafting closes a factory for each rule, and its worker holds on to them all.
-            self._idle.clear()
             self._reserved.clear()
             for listing in ("_listed", "_original"):
                 vars(self).pop(listing, None)
@@ -100,22 +101,13 @@ class FolderFactory:
         private = [home_folder(), *filter(None, [self._workspace])]
         return case_contents(files or {}, self._settings, private)
 
-    def _take(self, at: Path | None) -> Copy:
-        if not at:
-            return self._idle.pop() if self._idle else Copy(self._new_folder() / "workspace")
+    def _reserved_copy(self, at: Path) -> Copy:
         at = real(at.parent) / at.name
         if at not in self._reserved:
-            if not at.is_relative_to(self._root.parent) and any(at.glob("*")):
+            if not at.is_relative_to(self._stock.root.parent) and any(at.glob("*")):
                 raise FileExistsError(f"{at} is neither empty nor a temporary folder")
             self._reserved[at] = Copy(at)
         return self._reserved[at]
-
-    def _new_folder(self) -> Path:
-        return Path(tempfile.mkdtemp(prefix="", dir=self._root))
-
-    @cached_property
-    def _root(self) -> Path:
-        return self._resources.enter_context(temporary_root())
 
     @cached_property
     def _listed(self) -> Contents:
@@ -130,17 +122,7 @@ class FolderFactory:
 
     @cached_property
     def _original(self) -> Contents:
-        """The workspace as it was at the first trial, so later edits reach none of the trials."""
-        store, original = self._new_folder(), dict(self._listed)
-        for number, (place, entry) in enumerate(self._listed.items()):
-            if isinstance(entry.source, Path):
-                kept = store / str(number)
-                try:
-                    write(kept, entry)
-                    original[place] = replace(entry, source=kept, size=kept.stat().st_size)
-                except FileNotFoundError:  # the live agent has just removed it
-                    del original[place]
-        return original
+        return self._stock.keep(self._listed)
 
 
 def _free_space(folder: ThrowawayFolder, copy: Copy) -> None:

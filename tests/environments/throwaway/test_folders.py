@@ -2,11 +2,15 @@
 
 import os
 import venv
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from skills_eval.environments.key_files import is_key_file
+from skills_eval.environments.throwaway.factory import FolderFactory
+from skills_eval.environments.throwaway.stock import Stock
+from skills_eval.inputs.settings.sandbox import SandboxSettings
 from skills_eval.model.errors import InputError, TrialError
 from tests.environments.throwaway.workspaces import factory_of, files_in, write
 
@@ -149,3 +153,23 @@ def test_a_reserved_folder_of_the_users_is_not_emptied(tmp_path, monkeypatch):
     ):
         pass
     assert files_in(tmp_path / "mine") == {"work"}
+
+
+def test_variants_share_copies_and_see_only_their_own_files(tmp_path):
+    write(tmp_path, "AGENTS.md", "skills/a/SKILL.md", "skills/b/SKILL.md")
+    with closing(Stock()) as stock:
+        seen = []
+        for lacking in "ab":
+            hidden = [tmp_path / "skills" / lacking]
+            with (
+                FolderFactory(tmp_path, SandboxSettings(), hidden=hidden, stock=stock) as factory,
+                factory.folder() as folder,
+            ):
+                rules = folder.path / "AGENTS.md"
+                seen.append((rules, rules.stat().st_ctime_ns, rules.read_text()))
+                assert not (folder.path / "skills" / lacking).exists()
+                assert len(files_in(folder.path)) == 2
+                write(folder.path, "left-behind.txt")
+            write(tmp_path, "AGENTS.md", text="edited during the run")
+        assert seen[0] == seen[1]
+    assert not rules.exists()
