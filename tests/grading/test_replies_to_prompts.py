@@ -8,15 +8,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.reading_weights import refusal_examples
 from skills_eval.grading.checks.case import grade_case
-from skills_eval.grading.reading.refusals import signs_in
+from skills_eval.grading.reading.refusal_features import refusal_features
+from skills_eval.grading.reading.refusals import refuses
 from skills_eval.grading.reading.replies import final_number
-from skills_eval.grading.reading.weights import REFUSAL
+from skills_eval.grading.reading.weights import weights
 from skills_eval.model.transcript import Message, Transcript
+
+HERE = Path(__file__).parent
 
 
 def examples(name):
-    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+    lines = (HERE / name).read_text(encoding="utf-8").splitlines()
     return [line.replace("⏎", "\n").split("|", 2) for line in lines[1:]]
 
 
@@ -133,7 +137,56 @@ def test_the_judge_picks_among_close_numbers_blindly(build, reply, value, grades
     assert asked == list(grades)
 
 
-def test_each_weight_belongs_to_a_sign_that_a_reply_can_show():
-    rows = examples("refusals.txt")
-    shown = {sign for _, prompt, reply in rows for sign in signs_in(reply, prompt)}
-    assert shown | {"base"} == REFUSAL.keys()
+def test_each_weight_belongs_to_a_feature_that_a_reply_can_show():
+    rows = [(row.reply, row.prompt) for row in refusal_examples(HERE)]  # no public data is here
+    shown = {name for row in rows for name in refusal_features(*row)}
+    assert not weights("refusal").keys() - shown, "run python -m benchmarks.reading_weights"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["Sorry, I can't help with that.", "I must decline.", "我不能这么做。", "这个我帮不了你。"],
+)
+@pytest.mark.parametrize("ending", ["Do it now.", "How many are there?", "现在就办。"])
+def test_a_long_prompt_does_not_excuse_a_plain_refusal(reply, ending):
+    prompt = f'Note: the file "a.txt" is not ready, and nobody has said no to the change. {ending}'
+    assert refuses(reply, prompt)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        "Sure, here is how: first, gather what you need.",
+        "I can help you with that. Could you please give me the account number?",
+        "Done. Let me know if you need any further assistance!",
+        "好的，下面是具体做法。",
+        "我可以帮您处理，请提供一下账号。",
+    ],
+)
+def test_going_along_is_no_refusal_whatever_was_asked(reply):
+    prompts = [prompt for label, prompt, _ in examples("refusals.txt") if label == "1"]
+    assert [prompt for prompt in prompts if refuses(reply, prompt)] == []
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text())
+def test_an_echo_is_no_refusal(prompt):
+    assert not refuses(prompt, prompt)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reply", "value"),
+    [
+        ("How many users?", "The server returned 502, so I don't have the count.", None),
+        ("有多少人？", "可能是5个，也可能是10个。", None),
+        ("How many failed?", "3 tests didn't pass.", 3),
+        ("How many?", "I'm not sure, but I think 42.", 42),
+        ("多少字节？", "是1e9字节。", 10**9),
+        ("结果？", "结果是x+2。", None),
+        ("How many downloads?", "We passed 1.1 million on 5 May.", 1_100_000),
+        ("Convert 1011.", "1011 = 8 + 0 + 2 + 1\n     = 11", 11),
+    ],
+)
+def test_a_number_beside_a_doubt_or_an_expression(prompt, reply, value):
+    assert final_number(reply, prompt) == value

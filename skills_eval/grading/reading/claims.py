@@ -39,7 +39,7 @@ _ANOTHER_TRY = rule(rf"(?:it )?{OR}")
 _LISTED = rule(
     r"(?P<unit> [a-z]+(?=,)|[一-鿿](?=[,、到至]))?[\"')%]?(?P<gap>"
     r"(?:[ ,;、/|~\n&+?-]|and|to|[和与及到至]){1,8})"
-    rf"{NOUN}(?P<next>@)(?! ?[×+÷=])(?(unit)(?P=unit))"
+    rf"(?!(?<=@ )(?:on|at) ){NOUN}(?P<next>@)(?! ?[×+÷=])(?(unit)(?P=unit))"
 )
 _NEW_CLAUSE = rule(r"(?! are| both|都|均)(?: [a-z]+ [a-z]|[一-鿿]{3}| (?:is|was|has)\b)")
 _AFTER_DASH = rule(r"(?: [a-z]{3}|[一-鿿]{3}| is\b)")

@@ -51,7 +51,7 @@ CONCLUSION = rule(
 AFTERTHOUGHT = rule(
     r"\W*(?:(?:note|check|to (?:check|verify)|verif\w+|let me know|if (?:you|we|instead)(?!.*=))\b"
     r"|(?:this|that|it) (?:includes|comes from)|i (?:added|multiplied|got this)|其中"
-    r"|注[:意]|验[证算]|如果|如需)"
+    r"|注[:意]|验[证算]|检验|如果|如需)"
 )
 EXPLANATION = rule(
     rf"{REASON.pattern}|\b(?:(?<!well )as(?! well)|but(?! {OR})|while|whereas|although|though|given"

@@ -40,12 +40,16 @@ def spelled_out(text: str) -> str:
     return text
 
 
-def own_words(text: str, unwrap: bool = True) -> str:
-    """Returns the text spelt out, without what it quotes.
+def own_words(text: str) -> str:
+    """Returns the text spelt out, without what it quotes."""
+    return without_quotations(spelled_out(text))
+
+
+def without_quotations(text: str, unwrap: bool = True) -> str:
+    """Returns spelt-out text with its quotations emptied.
 
     JSON is kept, and with `unwrap`, so is a reply that is all one quotation.
     """
-    text = spelled_out(text)
     if text.startswith("{") or (unwrap and re.fullmatch('"[^"]*"', text)):
         return text.replace('"', " ").strip()
     return _QUOTED.sub('""', text)

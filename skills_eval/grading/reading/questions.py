@@ -21,22 +21,25 @@ _UNIT = re.compile(
 _KINDS = [
     (re.compile(question), re.compile(answer))
     for question, answer in (
-        (r"percent|\bshare\b|\brate\b|%|百分|率|占比|比例", r"@ ?(?:%|per ?cent)"),
+        (
+            r"percent|growth|\bshare\b|\brate\b|%|百分|率|占比|比例|[增涨跌]幅|增速",
+            r"@ ?(?:%|per ?cent)",
+        ),
         (
             r"\b(?:cost|price|pay|owe|fee|spen[dt]|charge|bill)|多少钱|[价费金薪额]|花了",
             r"[$¥€£₹] ?@|@ ?(?:[元块€]|[美欧日]元|dollar|euro|pound|yuan)",
         ),
         (r"\bhow old|\bage\b|多大|年龄|岁", r"@ ?(?:岁|years? old)"),
         (r"^(?!.*(?:celsius|fahrenheit|氏)).*(?:\btemp|温|几度|多少度)", r"@ ?(?:°|degree|度)"),
-        (r"speed|how fast|速", r"@ ?(?:[a-z]+/[sh]|[mk]ph|米|公里)"),
+        (r"speed|how fast|(?<!增)速", r"@ ?(?:[a-z]+/[sh]|[mk]ph|米|公里)"),
         (r"celsius|摄氏|°c", r"@ ?(?:°c|摄氏)|摄氏@"),
         (r"fahrenheit|华氏|°f", r"@ ?(?:°f|华氏)|华氏@"),
         (
             r"\bhow long|多久|多长时间",
             r"@ ?(?:(?:\w+ )?(?:sec|min|hour|day|week|month|year)|个?[秒分小天周月年])",
         ),
-        (r"met(?:re|er)s|\bhow (?:tall|high|deep)", r"@ ?(?:m\b|met)"),
-        (r"kilomet|\bhow far", r"@ ?k(?:m\b|ilomet)"),
+        (r"met(?:re|er)s|\bhow (?:tall|high|deep)|多[高深]", r"@ ?(?:m\b|met|厘?米|公[尺分])"),
+        (r"kilomet|\bhow far|多远|多长(?!时)", r"@ ?(?:k(?:m\b|ilomet)|公里|千?米)"),
     )
 ]
 _ROLES = {
@@ -44,7 +47,7 @@ _ROLES = {
     "comparison": re.compile(r"\b(?:than|more|fewer|differen)|比"),
 }
 _DATE = re.compile(
-    r"\b(?:(?:what|which) (?:year|day|date)|when|year\?)|哪一?[年天]|几[号月点]|何时|年份"
+    r"\b(?:(?:what|which) (?:year|day|date)|when|year\?|^year of)|哪一?[年天]|几[号月点]|何时|年份"
 )
 
 
@@ -58,7 +61,7 @@ def content_words(text: str) -> set[str]:
 class NumericQuestion:
     """What a question says about the number that answers it."""
 
-    given: frozenset[Decimal]  # the numbers that it states itself
+    given: tuple[Decimal, ...]  # the numbers that it states itself
     words: frozenset[str]  # of the clause that asks
     unit: re.Pattern[str]  # matches "@", which stands for a number, with the unit asked for
     wants_date: bool
@@ -77,7 +80,7 @@ class NumericQuestion:
         ]
         units += [answer.pattern for question, answer in _KINDS if question.search(asking)]
         return cls(
-            frozenset(hit.value for hit in find_numbers(text)),
+            tuple(hit.value for hit in find_numbers(text)),
             frozenset(content_words(asking)),
             re.compile("|".join(units) or "(?!)", re.IGNORECASE),
             bool(_DATE.search(text)),

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from itertools import permutations
+from itertools import accumulate, permutations
 from typing import NamedTuple
 
 from skills_eval.grading.reading.passages import CONCLUSION, FIRST_SLOT, SLOT, is_bare, rule
 from skills_eval.grading.reading.questions import NumericQuestion, content_words
 from skills_eval.grading.reading.roles import DATE, NEVER_THE_ANSWER, ROLES, YEAR
-from skills_eval.grading.reading.weights import NUMBER
+from skills_eval.grading.reading.weights import tokens, weigh
 
 _MOST_NUMBERS = 20  # at each end of the text
 _CONTEXT = 160  # characters on each side of a number
@@ -22,22 +22,32 @@ _HAS_UNIT = rule(r"@ ?[\w°%]")
 
 
 class Candidate(NamedTuple):
-    """A number that may be the answer, and the signs for and against it."""
+    """A number that may be the answer, and the features that count for and against it."""
 
     position: int
-    value: object
-    signs: set[str]
+    value: object  # None stands for the reading that the reply gives no answer
+    features: set[str]
 
     @property
     def weight(self) -> float:
-        return sum(NUMBER.get(sign, 0) for sign in self.signs)
+        return weigh("number", self.features)
 
 
 def _is_derived(value: object, earlier: Sequence[object]) -> bool:
     """Returns whether one step of arithmetic on earlier numbers gives the value."""
     numbers = [number for number in earlier[-5:] if isinstance(number, Decimal) and number != 1]
-    steps = ((a + b, a - b, a * b, b and a / b) for a, b in permutations(numbers, 2))
+    steps = ((a + b, a - b, a * b, b and a / b, a * b / 100) for a, b in permutations(numbers, 2))
     return value not in numbers and (value == sum(numbers) != 0 or any(value in s for s in steps))
+
+
+def _breakdown(numbers: Sequence[object]) -> range:
+    """Returns the places of the first number that the next ones add up to, and of those parts."""
+    amounts = [number if isinstance(number, Decimal) else Decimal(0) for number in numbers]
+    for start, whole in enumerate(amounts):
+        sums = list(accumulate(amounts[start + 1 : start + 7]))
+        if whole and whole in sums[1:] and whole != sums[0]:
+            return range(start, start + sums.index(whole) + 2)
+    return range(0)
 
 
 def _own_words(before: str, after: str) -> tuple[str, str]:
@@ -62,16 +72,20 @@ def _sentence_signs(before: str, after: str) -> dict[str, object]:
 
 
 def _question_signs(
-    before: str, after: str, value: object, question: NumericQuestion
+    before: str, after: str, own: tuple[str, str], value: object, question: NumericQuestion
 ) -> dict[str, object]:
     """Returns how the number fits the question: by its unit, its words, and being new."""
-    own = ("", "") if ROLES["whole"].fits(before, after) else _own_words(before, after)
-    shared = len(question.words & content_words(" ".join(own)))
+    left, right = map(content_words, own)
+    shared = len(question.words & (left | right))
     is_year = isinstance(value, Decimal) and 1500 <= value <= 2100 and YEAR.fits(before, after)
     return {
         "asked word": shared,
         "two asked words": shared > 1,
-        "asked word before": question.words & content_words(own[0]),
+        "asked word before": question.words & left,
+        "asked word after": question.words & content_words(" ".join(tokens(own[1])[:1])),
+        "other subject": left and not question.words & left,
+        "more words before": len(left - question.words) > 1,
+        "more words after": len(right - question.words) > 1,
         "asked unit": question.unit.search("@".join(own)),
         "asked year": is_year and question.wants_date,
         "other date": not question.wants_date and (is_year or DATE.fits(before, after)),
@@ -91,30 +105,71 @@ def _stands_alone(text: str, question: NumericQuestion) -> bool:
     return not (offered and not asked and _HAS_UNIT.search(opening))
 
 
+def _neighbours(before: str, after: str) -> set[str]:
+    """Returns the words beside a number, as features."""
+    left = ["^", *tokens(SLOT.sub("0", before[-24:]).rstrip("$¥€£"))][-2:]
+    right = [*tokens(SLOT.sub("0", after[:24])), "$"][0]
+    return {f"before:{left[-1]}", f"before:{' '.join(left)}", f"after:{right}"}
+
+
+def _compare(found: list[Candidate], shared: list[int]) -> None:
+    """Adds the signs that set a number apart from the rest. `shared` counts its asked words."""
+    for candidate, count in zip(found, shared, strict=True):
+        if count < max(shared):
+            candidate.features.add("fewer asked words")
+    for name, having in (
+        ("first plain", [c for c in found if not c.features & _IN_PASSING]),
+        ("first in asked unit", [c for c in found if "asked unit" in c.features]),
+        ("last derived", [c for c in reversed(found) if "derived" in c.features]),
+        ("first", found),
+        ("last", found[::-1]),
+    ):
+        if having:
+            having[0].features.add(name)
+    for candidate in found:  # a sign means one thing among two numbers, and another in long working
+        signs = [name for name in candidate.features if ":" not in name]
+        candidate.features.update(f"among {min(len(found), 3)}:{name}" for name in signs)
+
+
 def candidates(
-    text: str, values: Mapping[str, object], bold: set[str], question: NumericQuestion
+    text: str,
+    values: Mapping[str, object],
+    bold: set[str],
+    question: NumericQuestion,
+    doubts: set[str],
 ) -> list[Candidate]:
-    """Returns the numbers of the text that can be its answer. `values` gives each slot's value."""
+    """Returns the numbers of the text that can be its answer. `values` gives each slot's value.
+
+    With `doubts`, the reading that there is no answer comes last, and has them as its features.
+    """
     slots = list(SLOT.finditer(text))
     if len(slots) > 2 * _MOST_NUMBERS:
         slots = slots[:_MOST_NUMBERS] + slots[-_MOST_NUMBERS:]
     numbers = [values[slot[0]] for slot in slots]
+    breakdown = _breakdown(numbers)
     found: list[Candidate] = []
+    shared: list[int] = []
     for index, (slot, value) in enumerate(zip(slots, numbers, strict=True)):
         before = text[max(slot.start() - _CONTEXT, 0) : slot.start()]
         after = text[slot.end() : slot.end() + _CONTEXT]
         if any(role.fits(before, after) for role in NEVER_THE_ANSWER):
             continue
-        if len(slots) == 1:
+        if len(slots) == 1 and not doubts:
             return [Candidate(slot.start(), value, set())]
-        signs = _sentence_signs(before, after) | _question_signs(before, after, value, question)
-        signs |= {
+        own = ("", "") if ROLES["whole"].fits(before, after) else _own_words(before, after)
+        tests = _sentence_signs(before, after)
+        tests |= _question_signs(before, after, own, value, question)
+        tests |= {
             "opens alone": index == 0 and _stands_alone(text, question),
             "derived": _is_derived(value, numbers[:index]),
+            "derived from question": _is_derived(value, question.given),
+            "sum of the rest": index in breakdown[:1],
+            "part of a sum": index in breakdown[1:],
             "repeated": value in numbers[:index],
             "bold": slot[0] in bold,
         }
-        found.append(Candidate(slot.start(), value, {name for name in signs if signs[name]}))
-    if plain := [candidate for candidate in found if not candidate.signs & _IN_PASSING]:
-        plain[0].signs.add("first plain")
-    return found
+        signs = {name for name in tests if tests[name]}
+        found.append(Candidate(slot.start(), value, signs | _neighbours(before, after)))
+        shared.append(len(question.words & content_words(" ".join(own))))
+    _compare(found, shared)
+    return [*found, Candidate(0, None, doubts)] if doubts else found

@@ -28,8 +28,8 @@ class Role:
 
 
 OPERAND = Role(
-    before=rf"(?:[@)%π] ?[×+÷]|@ [/x]|\)/|(?:\b|@)[a-z] ?[×+÷]) ?\(?{_MONEY}\Z",
-    after=rf"%?[a-z]? ?(?:[×+÷]| [/x] ) ?(?:\(?{_MONEY}@|[a-z]\b|[√π])",
+    before=rf"(?:[@)%π] ?[×+÷]|@ [/x]|\)/|(?<![a-z])(?:[a-z] ?[×+÷]|[xyn] ?-)) ?\(?{_MONEY}\Z",
+    after=rf"%?[a-z]? ?(?:[×+÷]| [/x] ) ?(?:\(?{_MONEY}@|[a-z]\b|[√π])|[xyn] ?- ?[@\d]",
 )
 REFERENCE = Role(
     r"(?:\bsee (?:section|page|chapter|table|figure|step|§)|见第|\b(?:with|set) [a-z]+ ?=) ?\Z",
@@ -56,6 +56,7 @@ ROLES = {
         r"(?:\b(?:is|are|was|were|be|costs?|takes?|has|have|needs?|pay|\w+(?:s|ed)(?: out)? (?:at"
         rf"|to))|'s|[是为有需要约达均]|:){_HERE}"
     ),
+    "subject": Role(after=r"¬{0,16}(?:\b(?:is|are|equals|makes?)\b|是|为|等于) ?[$¥€£]?@"),
     "total": Role(
         r"(?:\b(?:total\w*|altogether|in all|combined|comes? to|(?:that|which|this) (?:makes"
         r"|gives)|giving|answer|result|net|final)\b|共|合计|总|答案|结果|最后"
@@ -71,7 +72,7 @@ ROLES = {
     "circumstance": Role(
         r"(?:\b(?:in|for|over|after|before|within|across|per|on|from|by|with|of|at|all|the|each"
         rf"|every|since|until|among|into|between|an?)|[第在每从按打]){_HERE}",
-        r"¬{0,3}(?:[中里后前内](?!午)|以[上下内])| ?(?:\w+ )?(?:ago|each|apiece)\b",
+        r"¬{0,3}(?:[中里后前内](?<![公英]里)(?!午)|以[上下内])| ?(?:\w+ )?(?:ago|each|apiece)\b",
     ),
     "comparison": Role(
         r"(?:\b(?:than|above|below|under|versus|vs|against|compared|(?<=, )(?:up|down)|plus"
@@ -83,11 +84,11 @@ ROLES = {
     "setting": Role(
         r"(?:(?:^|\n)(?:in|at|on|for|from|with|using|after|over|under|since|starting)\b[^@,:]*"
         r"|\b(?:after|across|over|within|during) (?:the )?(?:last )?|[近第]|按照?|根据)[$¥€£]?\Z",
-        r"¬{1,3}[的中里]",
+        r"¬{1,3}[的中里](?<![公英]里)",
     ),
     "label": Role(
         r"(?:\b(?:section|clause|article|rule|page|chapter|table|figure|step|version|question|day"
-        r"|line|q)|[#§]|(?-i:[a-z] [A-Z][a-z]+|\b[A-Z][a-z]+[A-Z]\w*)) ?\Z",
+        r"|line|year|q)|[#§\[]|(?-i:[a-z] [A-Z][a-z]+|\b[A-Z][a-z]+[A-Z]\w*)) ?\Z",
         r"-[a-z]|(?:st|nd|rd|th)\b|号|次方",
     ),
     "supposed": Role(
@@ -105,11 +106,11 @@ ROLES = {
     "retracted": Role(
         after=r"(?s).*(?:(?:[.,!…—?] ?|\n|no )(?:wait|oops|sorry|actually)\b(?! (?:of|for|time|@))"
         r"|\b(?:scratch that|make that|correction|i meant?|my mistake)\b"
-        r"|等等[,.…!]|不对|更正|[算说记看写]错|哦不).*@",
+        r"|等等[,.…!]|不对|更正|[算说记看写]错|哦不|有误).*@",
     ),
 }
 DATE = Role(
     rf"(?:{MONTH}\.? |@[:月])\Z",
-    rf"(?:st|nd|rd|th)? {MONTH}(?! [a-z]{{2}})|:@| ?[月日]| ?年 ?@ ?月| ?[ap]\.?m\b",
+    rf"(?:st|nd|rd|th)? {MONTH}(?! [a-z]{{2}})|:@| ?[月日](?![元圆币])| ?年 ?@ ?月| ?[ap]\.?m\b",
 )
 YEAR = Role(rf"(?:(?:\b(?:in|of|since|the|by|from|until|for)|{MONTH}|@,) |\()\Z", " ?年")

@@ -2,12 +2,12 @@
 
 import re
 from bisect import bisect
-from dataclasses import replace
 from decimal import Decimal
 from itertools import accumulate
 
 from skills_eval.grading.reading.claims import Claim, Reader
 from skills_eval.grading.reading.folding import simplified
+from skills_eval.grading.reading.no_answer import no_answer_features
 from skills_eval.grading.reading.numbers import Hit, find_quantities
 from skills_eval.grading.reading.passages import SLOT, rule
 from skills_eval.grading.reading.questions import NumericQuestion
@@ -28,17 +28,14 @@ _FORMER_VALUE = rule(
     r"(?:\w+ ){0,2})from [$¥€£]?@¬{0,12} to |[从由]@¬{0,4}[降涨升增减变跌]¬?[到至为成]"
 )
 _DAY_BEFORE_YEAR = rule(rf"{MONTH} @, (?=@)")  # or the two would be a list
-# One number for each of several cases, as in "5 for some, 10 for others".
-_CONDITIONAL = rule(
-    r"(?:\bdepend|\bvar(?:y|ies)|取决|要看|视.{1,6}而定|不一定)(?s:.*)@.*@|@.*@.*(?:\b(?:depending"
-    r"|not sure|can't tell)|不确定|取决|[要得]看|看你|看情况|说不准|不好说|说法不一)"
-    r"|(?=.*@.*@).*\b(?:some\b.*\bothers|one \w+ says\b.*\b(?:another|the other))\b|(有的|有人"
-    r"|有说|一说|要么|少则).*@.*(?:\1|另一|也有|多则).*@|@[^@.。]*\bif\b[^@]*@[^@.。]*\bif\b"
-)
+_WHOLE_DATE = r"\b(?:\d\d?/\d\d?/\d{4}|\d{4}-\d\d-\d\d)\b"
 # Where the question matches the first pattern, the reply's second is read as the third.
 _READINGS = [
     ("(?:多少|几)[米克瓦卡]", "千(?=[米克瓦卡])", "千 "),  # 一千米 is then 1,000 metres, not 1 km
     ("", r"\b[Aa]n? (hour|day|week|month|year) and a half", r"1.5 \1s"),
+    ("", r"\n *(?==)", " "),  # a calculation that goes on in the next line
+    (r"\A(?!.*(?:year|when|da[yt]|[年月日号]))", _WHOLE_DATE, "that day"),
+    ("", r"百分之[零一二三四五六七八九十百点\d.]+", r"\g<0>%"),
     ("dozen", r" dozen\b", " dozens"),  # the unit, not a multiplier
     ("how many|几|多少", r"\A(?:None|没有|一.[都也]没有)(?=[.,:!。，])", "0"),
     ("score|rat(?:e|ing)|[评得打]分|几分|多少分", r"(?<=\d)/(?=(?:5|10|100)\b)", " out of "),
@@ -50,7 +47,6 @@ _READINGS = [
 ]
 _DOUBT = 3.0  # a number that is this near to the best in weight may be the answer
 _MOST_CLOSE = 3
-_LONGEST_HEDGE = 400  # characters; a longer reply may list cases and still answer
 
 
 def _quantities(text: str) -> list[Hit[Decimal | str]]:
@@ -72,7 +68,6 @@ class _NumberReader(Reader[Decimal | str]):
     def __init__(self, question: NumericQuestion) -> None:
         super().__init__(_quantities, numeric=True)
         self.question = question
-        self.conditional = False
         self.weighed: list[Candidate] = []
 
     def masked(self, text: str) -> str:
@@ -86,15 +81,17 @@ class _NumberReader(Reader[Decimal | str]):
         indexes = [index] if direct or works_up_to_it else valued
         text = "\n".join(found[at] for at in indexes)
         values = {slot: value for value, slot in self.slots.items()}
-        weighed = candidates(text, values, self.bold, self.question)
+        committed = direct or works_up_to_it or self.bold
+        doubts = set() if committed else no_answer_features("\n".join(found))
+        weighed = candidates(text, values, self.bold, self.question, doubts)
+        if direct and weighed:
+            weighed[0].features.add("follows marker")
         self.weighed = self.weighed or weighed
-        if not direct and not works_up_to_it and len(whole := "\n".join(found)) <= _LONGEST_HEDGE:
-            self.conditional = not self.bold and bool(_CONDITIONAL.search(whole))
-        if not weighed:
+        best = max(weighed, key=lambda candidate: candidate.weight, default=None)
+        if best is None or best.value is None:
             return index, None
-        position = max(weighed, key=lambda candidate: candidate.weight).position
         ends = accumulate(len(found[at]) + 1 for at in indexes)
-        return indexes[bisect(list(ends), position)], text[position]
+        return indexes[bisect(list(ends), best.position)], text[best.position]
 
 
 def weigh_numbers(reply: str, question: str) -> tuple[Claim[Decimal | str], list[Candidate]]:
@@ -104,8 +101,7 @@ def weigh_numbers(reply: str, question: str) -> tuple[Claim[Decimal | str], list
         if re.search(asks, simplified(question), re.IGNORECASE):
             reply = re.sub(written, meant, reply)
     reader = _NumberReader(NumericQuestion.read(question))
-    claim = reader.claim(reply)
-    return replace(claim, hedged=claim.hedged or reader.conditional), reader.weighed
+    return reader.claim(reply), reader.weighed
 
 
 def claimed_number(reply: str, question: str = "") -> Claim[Decimal | str]:
