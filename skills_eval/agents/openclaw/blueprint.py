@@ -29,6 +29,16 @@ _VARIABLES = {f"OPENCLAW_{name}": "1" for name in _SWITCHES.split()} | {
     "OPENCLAW_FS_SAFE_NATIVE_MODE": "off",  # it needs openat2, which the sandbox lacks
     "OPENSSL_CONF": os.devnull,  # some builds of Node stop at one that they cannot read
 }
+# OpenClaw sets its database's modes again about 500 times a turn, and the sandbox's supervisor has
+# to carry out each of those calls. This skips the ones that would change nothing.
+_PRELOAD = """
+const fs = require("node:fs"), chmodSync = fs.chmodSync;
+fs.chmodSync = (path, mode) => {
+  const now = fs.statSync(path, { throwIfNoEntry: false });
+  if (!now || (now.mode & 0o7777) !== mode) chmodSync(path, mode);
+};
+require("node:module").syncBuiltinESMExports();
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +60,10 @@ class Layout:
     @property
     def token_file(self) -> Path:
         return self.settings / "token"
+
+    @property
+    def preload_file(self) -> Path:
+        return self.settings / "preload.cjs"
 
     @property
     def approvals_file(self) -> Path:
@@ -95,6 +109,7 @@ class Blueprint:
         if self.approvals:
             approvals = orjson.dumps({"version": 1, "agents": {self.agent_id: self.approvals}})
             files.write_settings(layout.approvals_file, approvals.decode(), layout)
+        layout.preload_file.write_text(_PRELOAD)
         files.write(layout)
         if files.home in files.workspace.parents:
             # Instructions often name a skill's script as ~/.openclaw/workspace/skills/...

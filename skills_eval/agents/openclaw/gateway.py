@@ -114,7 +114,8 @@ class Gateway:
         layout.token_file.write_text(token)
         blueprint.write(layout, port, self.placeholder)
         locks = self._resources.enter_context(lock_files(layout.state, blueprint.agent_id))
-        openclaw = [str(blueprint.package.node), str(blueprint.package.script)]
+        node, script = blueprint.package.node, blueprint.package.script
+        openclaw = [str(node), f"--require={layout.preload_file}", str(script)]
         command = blueprint.sandbox.command(
             [*openclaw, "gateway", "run"],
             cwd=layout.home,
