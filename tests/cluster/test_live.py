@@ -7,11 +7,13 @@
 Each variable is put before PATH. The programs' own live tests say how to install them.
 """
 
+import os
 import pickle
 import re
 import threading
 from contextlib import ExitStack, contextmanager
 
+import psutil
 import pytest
 
 from skills_eval.run.cluster import join
@@ -53,6 +55,11 @@ def two_workers(cluster, **variables):
         for worker in workers:
             worker.terminate()
             worker.wait(60)
+
+
+def gateways_below(worker):
+    children = psutil.Process(worker.pid).children(recursive=True)
+    return [child for child in children if "openclaw" in child.name()]
 
 
 def meeting(script):
@@ -116,6 +123,11 @@ def test_openclaw(project, running, model, shipments, monkeypatch):
     model.script = meeting(lab.play)
     with two_workers(running, MINE_API_KEY=KEY):
         remote = run("--concurrency", 2, *running.option)
+        assert not [child for w in running.workers[-2:] for child in gateways_below(w)]
+        lab.add_skill(lab.state / "skills", "needy", "requires: {bins: [only-here]}\n")
+        lab.write("bin/only-here", "").chmod(0o755)
+        monkeypatch.setenv("PATH", str(lab.home / "bin"), prepend=os.pathsep)
+        assert "requires `only-here`. Install it there" in run(*running.option).err
     assert outcome(remote) == outcome(local)
     assert [result["status"] for result in remote.results.values()] == ["passed", "failed"]
     skills = {f"ABOUT-{name}" for name in ("totals", "managed", "extra", "linked")}
@@ -154,3 +166,23 @@ def test_coding_agents(project, running, model, shipments, monkeypatch, program)
     assert [result["status"] for result in remote.results.values()] == ["passed", "failed"]
     assert markers(model.calls) == shown == {"PROJECT-RULE", "USER-RULE", "personal", "totals"}
     assert_no_key_travelled(shipments, model.calls)
+
+
+def test_explain_restores_a_file_and_a_setting_of_openclaw(project, running, model, monkeypatch):
+    use_programs("SMARTNESS_EVAL_OPENCLAW", monkeypatch)
+    lab = openclaw.Lab(model, project)
+    model.script = lambda call: call.body["model"] + " ".join(re.findall("NOON", call.text))
+
+    def run(*options):
+        cases = {word: {"checks": openclaw.contains(word)} for word in ("NOON", "one")}
+        return lab.run(cases, *options, *running.option)
+
+    with two_workers(running, MINE_API_KEY=KEY):
+        run()
+        lab.write(lab.workspace / "MEMORY.md", "Nothing.")
+        lab.defaults["model"] = "mine/two"
+        culprits = run("--explain").json["trend_vs_last"]["culprits"]
+    assert {each["path"]: each["cases"] for each in culprits} == {
+        "MEMORY.md": ["NOON"],
+        "model": ["one"],
+    }

@@ -28,7 +28,7 @@ from skills_eval.agents.openclaw.package import (
     refuse_old_release,
 )
 from skills_eval.agents.openclaw.pool import SlotPool, gateway_limit
-from skills_eval.agents.openclaw.portable import make_recipe
+from skills_eval.agents.openclaw.portable import make_recipe, needed_programs
 from skills_eval.agents.openclaw.private_config import agent_config, settings_left_out
 from skills_eval.agents.openclaw.profile import Profile, read_profile
 from skills_eval.agents.openclaw.provider import Model, find_route, model_rates
@@ -151,7 +151,8 @@ class OpenClawAgent(Agent):
     def recipe(self) -> Recipe:
         own = structs.replace(self._own, workspace=str(self._workspace))
         make = partial(OpenClawAgent, own=own, limits=self._limits, workspace=self._started_in)
-        return make_recipe(make, self.installation, self.agent_id, self._profile, self._limits)
+        recipe = make_recipe(make, self.installation, self.agent_id, self._profile, self._limits)
+        return replace(recipe, programs=needed_programs(self._workspace, self._profile, own))
 
     def without_keys(self, place: str, source: Path) -> None:
         """Returns nothing, as OpenClaw keeps no settings in a workspace."""

@@ -1,9 +1,11 @@
 """Lets a cluster's worker make the user's agent, with a key from its own environment."""
 
 import re
+import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from skills_eval.agents.openclaw.credentials import resolve_secret, variable_behind
 from skills_eval.agents.openclaw.databases import auth_records
@@ -18,8 +20,10 @@ from skills_eval.agents.openclaw.installation import (
 )
 from skills_eval.agents.openclaw.profile import Profile
 from skills_eval.agents.openclaw.provider import Model, header_settings, model_row
+from skills_eval.agents.openclaw.skills import required
 from skills_eval.agents.programs.portable import Recipe, refuse_provider_keys, remember_keys
 from skills_eval.agents.variables import VARIABLE
+from skills_eval.inputs.settings.agent import AgentSettings
 from skills_eval.inputs.settings.sandbox import SandboxSettings
 from skills_eval.model.agent import Agent
 
@@ -69,6 +73,17 @@ def _needed_variables(
         yield from VARIABLE.findall(value)
     for skill, grant in limits.skills.items():
         yield from filter(lambda name: installation.skill_variable(skill, name), grant.env)
+
+
+def needed_programs(workspace: Path, profile: Profile, own: AgentSettings) -> set[str]:
+    """Returns the programs here without which OpenClaw would not list one of the agent's skills."""
+    places = (workspace / "skills", workspace / ".agents" / "skills")
+    inside = (
+        path for each in places for depth in ("*", "*/*") for path in each.glob(f"{depth}/SKILL.md")
+    )
+    outside = (path for path in profile.home_files.sources if path.name == "SKILL.md")
+    kept = (path for path in (*inside, *outside) if path.parent.name not in own.without_skills)
+    return set(filter(shutil.which, required("bins", kept)))
 
 
 def _on_worker(

@@ -1,7 +1,7 @@
 """Gives a private gateway the skills that the agent has outside its workspace."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from skills_eval.agents.programs.home import HomeFiles
 from skills_eval.model.errors import InputError
 
 STATE = ".openclaw"  # in a private home
-_REQUIRED_VARIABLES = re.compile(r"""\benv["']?\s*:\s*(\[[^\]]*\]|(?:\s*-\s+\S+)+)""")
+_REQUIRED = re.compile(r"""\b(env|bins)["']?\s*:\s*(\[[^\]]*\]|(?:\s*-\s+\S+)+)""")
 # A placeholder in one of these would break the gateway itself.
 _STEERS = re.compile(r"(PATH|HOME|TMPDIR|SHELL|LANG|TZ|\w*_PROXY)$|NODE_|OPENCLAW_", re.IGNORECASE)
 _FRONT_MATTER_CHARACTERS = 8000
@@ -48,14 +48,19 @@ def add_skills(
             files.add_matches(place, folder, ["*"])  # each may be a link
 
 
+def required(kind: str, manifests: Iterable[Path]) -> Iterator[str]:
+    """Yields the variables (`env`) or programs (`bins`) that these SKILL.md files require."""
+    for manifest in manifests:
+        with suppress(OSError), manifest.open(encoding="utf-8", errors="replace") as file:
+            for found, listed in _REQUIRED.findall(file.read(_FRONT_MATTER_CHARACTERS)):
+                yield from re.findall(r"\w[\w.-]*", listed) if found == kind else ()
+
+
 def placeholder_variables(folders: Iterable[Path], owned: frozenset[str]) -> dict[str, str]:
     """Returns a placeholder for each variable that a skill requires and the user has.
 
     OpenClaw does not list a skill that lacks one, so the prompt would differ without them.
     """
-    names: set[str] = set()
-    for manifest in (path for folder in folders for path in folder.rglob("SKILL.md")):
-        with suppress(OSError), manifest.open(encoding="utf-8", errors="replace") as file:
-            for listed in _REQUIRED_VARIABLES.findall(file.read(_FRONT_MATTER_CHARACTERS)):
-                names.update(re.findall(r"\w+", listed))
+    manifests = (path for folder in folders for path in folder.rglob("SKILL.md"))
+    names = set(required("env", manifests))
     return {name: PLACEHOLDER for name in names & owned if not _STEERS.match(name)}

@@ -25,6 +25,7 @@ class Recipe:
 
     make: Callable[[], Agent]
     variables: Collection[str] = ()  # the names of those that must be set there
+    programs: Collection[str] = ()  # that must be on PATH there
 
 
 @runtime_checkable

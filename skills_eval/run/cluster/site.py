@@ -1,6 +1,7 @@
 """Sets up a run on one worker: its files, its agents and judge, and its sandbox."""
 
 import os
+import shutil
 import sys
 import threading
 from contextlib import ExitStack, chdir
@@ -159,6 +160,12 @@ class Site:
             if name not in os.environ:
                 raise InputError(
                     f"The agent may read {name}, which is set only here. Set it there."
+                )
+        for name in sent.programs:
+            if not shutil.which(name):
+                raise InputError(
+                    f"One of the agent's skills requires `{name}`. Install it there, or list the "
+                    "skill under `agent.without_skills`."
                 )
 
     def _check_code(self, modules: list[str]) -> None:

@@ -39,6 +39,7 @@ class SentVariant:
     make_agent: Callable[[], Agent] | None  # None: it is made from its settings
     traits: dict[str, str]  # which must be the same on a worker
     variables: list[str]  # the names of those that are set here, and that the agent may read
+    programs: list[str]  # those that are installed here, and that its skills require
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ def pack_variant(entrant: Entrant, name: str, tasks: Sequence[AgentTask]) -> Sen
         recipe.make if recipe else None,
         agent_traits(agent, root, workspace.system_prompt(None)),
         sorted(variables.union(recipe.variables if recipe else ())),
+        sorted(recipe.programs if recipe else ()),
     )
 
 

@@ -33,11 +33,14 @@ def test_the_same_agent_is_made_with_the_workers_own_key(owner, monkeypatch):
     owner.config["skills"] = {"entries": {"tides": {"env": {"TIDES_KEY": GRANTED}}}}
     owner.defaults["model"] = "mine/one@mine:work"
     owner.sign_in(work={"provider": "mine", "type": "api_key", "key": PROFILE})
-    owner.write(owner.state / "skills/tides/SKILL.md", "Tide times.")
+    owner.write(
+        owner.state / "skills/tides/SKILL.md", "---\nrequires: {bins: [sh, no-such-tool]}\n---"
+    )
+    owner.write(owner.workspace / "skills/notes/SKILL.md", "---\nrequires:\n  bins:\n  - cat\n---")
     sandbox = SandboxSettings(skills={"tides": SkillGrant(env=["TIDES_KEY", "UNSET"])})
     here = owner.agent(settings=Settings(sandbox=sandbox))
     facts, recipe = here.describe(), here.recipe()
-    assert recipe.variables == {"TIDES_KEY"}
+    assert (recipe.variables, recipe.programs) == ({"TIDES_KEY"}, {"sh", "cat"})
 
     with closing(on_worker(owner, recipe)) as agent:
         assert agent.describe() == facts
