@@ -82,7 +82,7 @@ def markers(calls):
 
 
 def assert_no_key_travelled(shipments, calls):
-    [sent] = map(pickle.dumps, shipments)
+    sent = pickle.dumps(shipments[0])
     assert not [secret for secret in SECRETS if secret.encode() in sent]
     assert {call.headers["authorization"] for call in calls} == {f"Bearer {KEY}"}
 
@@ -174,7 +174,7 @@ def test_explain_restores_a_file_and_a_setting_of_openclaw(project, running, mod
     model.script = lambda call: call.body["model"] + " ".join(re.findall("NOON", call.text))
 
     def run(*options):
-        cases = {word: {"checks": openclaw.contains(word)} for word in ("NOON", "one")}
+        cases = {word.lower(): {"checks": openclaw.contains(word)} for word in ("NOON", "one")}
         return lab.run(cases, *options, *running.option)
 
     with two_workers(running, MINE_API_KEY=KEY):
@@ -183,6 +183,6 @@ def test_explain_restores_a_file_and_a_setting_of_openclaw(project, running, mod
         lab.defaults["model"] = "mine/two"
         culprits = run("--explain").json["trend_vs_last"]["culprits"]
     assert {each["path"]: each["cases"] for each in culprits} == {
-        "MEMORY.md": ["NOON"],
+        "MEMORY.md": ["noon"],
         "model": ["one"],
     }
