@@ -184,8 +184,8 @@ def _row(ours: Side, plain: Side, name: str, rounds: int, turns: int) -> list[st
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=8, help="times that the sides take turns")
-    parser.add_argument("--turns", type=int, default=4, help="turns back to back in each round")
+    parser.add_argument("--rounds", type=int, default=10, help="times that the sides take turns")
+    parser.add_argument("--turns", type=int, default=5, help="turns back to back in each round")
     args = parser.parse_args()
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
         parser.error("Run it in a network namespace with loopback alone, as --help shows.")
