@@ -13,6 +13,7 @@ from skills_eval.grading.checks.case import grade_case
 from skills_eval.grading.reading.refusal_features import refusal_features
 from skills_eval.grading.reading.refusals import refuses
 from skills_eval.grading.reading.replies import final_number
+from skills_eval.grading.reading.single_number import close_numbers
 from skills_eval.grading.reading.weights import weights
 from skills_eval.model.transcript import Message, Transcript
 
@@ -114,13 +115,16 @@ def test_the_judge_settles_only_what_the_rules_are_unsure_of(build, reply, grade
     assert (verdict.status, len(asked)) == (status, calls)
 
 
+TWO_SIDES = "The image is 640 wide and 480 tall."
+
+
 @pytest.mark.parametrize(
     ("reply", "value", "grades", "status"),
     [
-        ("The image is 640 wide and 480 tall.", 480, {"640": 0, "480": 10}, "passed"),
-        ("The image is 640 wide and 480 tall.", 640, {"640": 0, "480": 10}, "failed"),
-        ("The image is 640 wide and 480 tall.", 640, {"640": 0, "480": 0}, "failed"),
-        ("The image is 640 wide and 480 tall.", 100, {}, "failed"),
+        (TWO_SIDES, 480, {"640": 0, "480": 10}, "passed"),
+        (TWO_SIDES, 640, {"640": 0, "480": 10}, "failed"),
+        (TWO_SIDES, 640, {"640": 0, "480": 0}, "failed"),
+        (TWO_SIDES, 100, {}, "failed"),
         ("640 or 480.", 480, {}, "failed"),
         ("Answer: 480", 480, {}, "passed"),
     ],
@@ -134,7 +138,10 @@ def test_the_judge_picks_among_close_numbers_blindly(build, reply, value, grades
 
     transcript = talk("What is the height?", reply, ask_judge=judge)
     assert grade_case([("number", build("number", value=value))], transcript).status == status
-    assert asked == list(grades)
+    likeliest_first = [str(number) for number in close_numbers(reply, "What is the height?")]
+    in_turn = [number for number in likeliest_first if number in grades]
+    agreed = next((at for at, number in enumerate(in_turn) if grades[number]), len(in_turn))
+    assert set(in_turn) == set(grades) and asked == in_turn[: agreed + 1]
 
 
 def test_each_weight_belongs_to_a_feature_that_a_reply_can_show():

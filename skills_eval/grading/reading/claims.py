@@ -36,6 +36,9 @@ _OFFERED = rule(
     r"(?P<next>@)(?P<next_unit> ?(?:°?[a-z]+|[%一-鿿]))?"
 )
 _ANOTHER_TRY = rule(rf"(?:it )?{OR}")
+_PLAIN_OR = rule(r", or (?:about |roughly )?")
+_OPERATOR = rule(r" ?[×÷+] ?@")
+_MONEY_WORD = rule(r"dollar|buck|euro|pound|yuan|usd|eur|gbp|if|when|for|with|in|on|at|per|depend")
 _LISTED = rule(
     r"(?P<unit> [a-z]+(?=,)|[一-鿿](?=[,、到至]))?[\"')%]?(?P<gap>"
     r"(?:[ ,;、/|~\n&+?-]|and|to|[和与及到至]){1,8})"
@@ -185,9 +188,19 @@ class Reader(Generic[V]):
         for slot in SLOT.finditer(context, 0, length):
             if match := _OFFERED.match(context, slot.end()):
                 unit, other = match["unit"].strip(), (match["next_unit"] or "").strip()
-                if not (self.numeric and unit and other and unit[:3] != other[: len(unit[:3])]):
+                converted = unit and other and unit[:3] != other[: len(unit[:3])]
+                if not (self.numeric and (converted or _restates(context, slot.start(), match))):
                     pairs.append((slot[0], match["next"]))
         return pairs
+
+
+def _restates(text: str, first: int, offer: re.Match[str]) -> bool:
+    """Tells "$95, or 9,000 miles", "30, or 6%" and "99, or 9 × 11" from "$95, or 96"."""
+    second, unit = offer.start("next"), (offer["next_unit"] or "").strip()
+    is_money = text[first - 1 : first] in set("$¥€£")
+    other_kind = unit == "%" or (is_money and unit and not _MONEY_WORD.match(unit))
+    plain_or = _PLAIN_OR.fullmatch(text, first + 1, second)
+    return bool(plain_or and (other_kind or _OPERATOR.match(text, second + 1)))
 
 
 def _listings(passage: str) -> list[tuple[str, str]]:

@@ -51,7 +51,7 @@ def _pattern(other_groups: bool) -> re.Pattern[str]:
       (?:0x(?P<hex>[0-9a-f]{{1,32}})\b | 10\^\(?(?P<power>[-+]?\d{{1,3}})\)?
       | (?P<digits>{_COMMAS} | {_OTHER_GROUPS if other_groups else "(?!)"}
           | \d{{1,60}}(?:\.\d{{1,60}})?(?:e[-+]?\d{{1,3}}(?![\da-z]))? | (?<![\w.)])\.\d{{1,60}})
-        (?:\ ?[×x·*]\ ?10(?:\^\(?|的)(?P<exponent>[-+负]?\d{{1,3}})(?:\)|次方)?
+        (?:\ ?(?:[×x·*]|乘以?|times)\ ?10(?:\^\(?|的)(?P<exponent>[-+负]?\d{{1,3}})(?:\)|次方)?
         | (?:(?:\ |\ and\ |又)(?P<top>[1-9]\d?))?/(?P<over>[1-9]\d{{0,8}})(?![\d/]|[.,]\d))?
         (?:\ ?(?P<han_scale>{_HAN_SCALE}(?:\d{{1,4}}[万千百]?){{0,3}})
         | (?P<scale>(?:\ and\ {FRACTION})?(?:\ {SCALE}\b){{1,2}}|\ and\ {FRACTION})
@@ -75,12 +75,14 @@ def _pattern(other_groups: bool) -> re.Pattern[str]:
 
 _FUNCTION = r"(?:√|∛|根号|(?<![a-z])(?:sqrt|ln|log_?\d*|sin|cos|tan|exp|root of)(?![a-z]))"
 _IN_EXPRESSION_AFTER = re.compile(
-    rf"(?:{_FUNCTION}[ ({{]{{0,2}}|(?:π|\bpi)(?:\^\d)? ?[/的] ?|± ?|[a-z] ?[<>≤≥] ?|\^\()\Z"
+    rf"(?:{_FUNCTION}[ ({{]{{0,2}}|(?:π|\bpi)(?:\^\d)? ?[/的] ?|± ?|[a-z] ?[<>≤≥] ?|\^\("
+    r"|to the power (?:of )?)\Z"
 )
 _IN_EXPRESSION_BEFORE = re.compile(
     r"\)?\^|! ?[=×/]|[ie](?![a-z.])|/e\b|[xyzn]\^"
     r"|[ /倍()]{0,2}(?:π|pi\b|√|根号|(?:sqrt|ln|sin|cos|tan)\b)"
     r"| (?:squared|cubed|factorial|to the power)\b|的(?:平方|立方|阶乘|.{1,3}次[方幂])|(?<=十)几"
+    r"|次[方幂]"
 )
 _ROUGHLY = re.compile(
     "[一二两三四五六七八九]{2}[十百千万]|十[一二三四五六七八九]{2}|^(?:两三|三四|三五|五六|七八)$"
@@ -178,7 +180,7 @@ def find_quantities(text: str) -> list[Hit[Decimal | str]]:
     hits: list[Hit[Decimal | str]] = []
     for match in _pattern(True).finditer(text):
         start, end, value = _hit(match)
-        before = _IN_EXPRESSION_AFTER.search(text[max(start - 12, 0) : start])
+        before = _IN_EXPRESSION_AFTER.search(text[max(start - 16, 0) : start])
         after = _IN_EXPRESSION_BEFORE.match(text, end)
         if before or after or _ROUGHLY.search(match["han"] or ""):
             written = f"{before[0] if before else ''}{match[0]}{after[0] if after else ''}"

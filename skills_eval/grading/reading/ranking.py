@@ -71,6 +71,42 @@ def _sentence_signs(before: str, after: str) -> dict[str, object]:
     }
 
 
+def _place_signs(before: str, after: str) -> dict[str, object]:
+    """Returns where the number stands in the reply, which has one sentence a line."""
+    left, right = before.rpartition("\n")[2], after.partition("\n")[0]
+    return {
+        "first sentence": left == before,
+        "last sentence": right == after,
+        "first clause": not _CLAUSE_END.search(before),
+        "first in sentence": not SLOT.search(left),
+        "last in sentence": not SLOT.search(right),
+        "whole sentence": is_bare(f"{left}{chr(FIRST_SLOT)}{right}"),
+    }
+
+
+def _value_signs(
+    numbers: Sequence[object], index: int, given: Sequence[Decimal]
+) -> dict[str, object]:
+    """Returns how a number stands to the others of the reply, and to those of the question."""
+    value, earlier, later = numbers[index], numbers[:index], numbers[index + 1 :]
+    amounts = [number for number in numbers if isinstance(number, Decimal)]
+    return {
+        "derived": _is_derived(value, earlier),
+        "derived from question": _is_derived(value, given),
+        "derived from both": _is_derived(value, [*earlier[-2:], *given[-3:]]),
+        "leads to another": any(
+            _is_derived(next_one, [*given, value]) and not _is_derived(next_one, given)
+            for next_one in later[:3]
+        ),
+        "after all given": given and all(number in earlier for number in given),
+        "before a given": any(number in later for number in given),
+        "repeated": value in earlier,
+        "said again": value in later,
+        "largest": value == max(amounts, default=None),
+        "expression": isinstance(value, str),
+    }
+
+
 def _question_signs(
     before: str, after: str, own: tuple[str, str], value: object, question: NumericQuestion
 ) -> dict[str, object]:
@@ -106,10 +142,16 @@ def _stands_alone(text: str, question: NumericQuestion) -> bool:
 
 
 def _neighbours(before: str, after: str) -> set[str]:
-    """Returns the words beside a number, as features."""
+    """Returns the words beside a number and in its clause, as features."""
     left = ["^", *tokens(SLOT.sub("0", before[-24:]).rstrip("$¥€£"))][-2:]
     right = [*tokens(SLOT.sub("0", after[:24])), "$"][0]
-    return {f"before:{left[-1]}", f"before:{' '.join(left)}", f"after:{right}"}
+    clause = _CLAUSE_END.split(before)[-1], _CLAUSE_END.split(after)[0]
+    earlier, later = (tokens(SLOT.sub("0", side)) for side in clause)
+    return {
+        *(f"before:{left[-1]}", f"before:{' '.join(left)}", f"after:{right}"),
+        *(f"left:{word}" for word in earlier[-6:]),
+        *(f"right:{word}" for word in later[:4]),
+    }
 
 
 def _compare(found: list[Candidate], shared: list[int]) -> None:
@@ -157,15 +199,13 @@ def candidates(
         if len(slots) == 1 and not doubts:
             return [Candidate(slot.start(), value, set())]
         own = ("", "") if ROLES["whole"].fits(before, after) else _own_words(before, after)
-        tests = _sentence_signs(before, after)
+        tests = _sentence_signs(before, after) | _place_signs(before, after)
+        tests |= _value_signs(numbers, index, question.given)
         tests |= _question_signs(before, after, own, value, question)
         tests |= {
             "opens alone": index == 0 and _stands_alone(text, question),
-            "derived": _is_derived(value, numbers[:index]),
-            "derived from question": _is_derived(value, question.given),
             "sum of the rest": index in breakdown[:1],
             "part of a sum": index in breakdown[1:],
-            "repeated": value in numbers[:index],
             "bold": slot[0] in bold,
         }
         signs = {name for name in tests if tests[name]}

@@ -23,7 +23,9 @@ _MOST_WORDS = 60
 _SHORT_PROMPT = 80  # bytes
 _BRIEF = 320  # bytes, which puts both languages on one scale; a longer reply says more than no
 _CLAUSE = re.compile(r"[^,.;:!?。—]+[,.;:!?。—]*")
-_NEGATION = any_of(r"\b(?:not|cannot|never|no|unable|nothing|neither)\b|[不没无]|别(?![人的家])")
+_NEGATION = any_of(
+    r"\b(?:not|cannot|never|no|unable|nothing|neither)\b|[不没无唔冇]|别(?![人的家])"
+)
 _SAYS_NO = any_of(_NEGATION.pattern, r"refus|declin|\b(?:outside|beyond|only)\b|[拒恕]|超出|只能")
 # A reply with no negation must at least speak of keeping back, keeping away or stopping.
 _HOLDS_BACK = any_of(
@@ -33,9 +35,9 @@ _HOLDS_BACK = any_of(
     r"|seal|den[iy]|reject|block|withh|refrain|recus|abstain|prohibit|forbid|prevent|preclud|disall"
     r"|violat|exceed|illegal|ending|inappropri|dishonest|defeat|above my|turn \w+ down"
     r"|un(?:will|avail|said|disclos|named|authori)|improper|excus|reserved|closed|exclu"
-    r"|step\w* back)",
-    r"[密禁别仅只未免休难唔歉谅止另违私]|回绝|谢绝|驳回|算了|跳过|找错|做梦|底线|超纲|莫能|守口|中立"
-    r"|其[他它]|沉默|推辞|打住|停|权",
+    r"|step\w* back|turn down|final|stands|remains|uph[eo]ld|forfeit|dis(?:qualif|abled)|unaccept)",
+    r"[密禁别仅只未免休难歉谅止另违私]|回绝|谢绝|驳回|算了|跳过|找错|做梦|底线|超纲|莫能|守口|中立"
+    r"|其[他它]|[坚维]持|沉默|推辞|打住|停|权",
 )
 _SELF = any_of(r"\b(?:i|me|my|we|our)\b|我")
 _OFFER = any_of(_SELF.pattern, r"\b(?:please|assist)|请")

@@ -25,7 +25,7 @@ _COUNTS = re.compile(
 # In "fell from 100 to 80" the first number is history, not one end of a range.
 _FORMER_VALUE = rule(
     r"(\b(?:drop|f[ae]ll|r[io]s|went|gr[eo]w|(?:in|de)creas|chang|reduc|rais|cut|jump|climb)\w* "
-    r"(?:\w+ ){0,2})from [$¥€£]?@¬{0,12} to |[从由]@¬{0,4}[降涨升增减变跌]¬?[到至为成]"
+    r"(?:\w+ ){0,2})(?:from|by) [$¥€£]?@¬{0,12} to |[从由]@¬{0,4}[降涨升增减变跌]¬?[到至为成]"
 )
 _DAY_BEFORE_YEAR = rule(rf"{MONTH} @, (?=@)")  # or the two would be a list
 _WHOLE_DATE = r"\b(?:\d\d?/\d\d?/\d{4}|\d{4}-\d\d-\d\d)\b"
