@@ -30,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if args.command and len(args.agents or ()) > 1:
             raise InputError(f"`{args.command}` takes one --agent. Leave out the others.")
-        if args.command and args.cluster is not None:
+        if args.command not in (None, "skills") and args.cluster is not None:
             raise InputError(f"`{args.command}` runs on this machine only. Leave out --cluster.")
         return int(import_module(f"skills_eval.cli.{args.command or 'evaluate'}").run(args))
     except EvalError as error:

@@ -11,6 +11,7 @@ from msgspec import structs
 
 from skills_eval.common.text import Text, render
 from skills_eval.grading.checks.python import allow_modules
+from skills_eval.model.agent import Agent
 from skills_eval.model.errors import AgentUnavailable, BudgetSpent, InputError
 from skills_eval.model.run import Run, TaskResult
 from skills_eval.run import assemble
@@ -82,7 +83,7 @@ class Experiment:
         with self._prepared(start) as (arms, worker):
             coordinator = Coordinator(worker, listener)
             with closing(coordinator):
-                notes = self._connect(worker, arms)
+                notes = self._connect(coordinator, arms)
                 trials = self._trials(arms)
                 listener.begin(len(trials), 0)
                 try:
@@ -122,21 +123,30 @@ class Experiment:
                 worker,
             )
 
-    def _connect(self, worker: Worker, arms: Arms) -> list[Text | str]:
+    def _connect(self, coordinator: Coordinator, arms: Arms) -> list[Text | str]:
         """Connects the judge and the agents. Returns what the report should say of them."""
-        agent = None
-        for arm in arms if self.cases.lift else arms[:1]:
-            if not (agent := make_agent(self._setup_of(arm))):
-                raise InputError(render(Text("skills.from_a_terminal"), self.setup.settings.lang))
-            workspace = worker.workspace(arm, agent)
-            for task in [*self.cases.lift, *self.cases.triggers]:
-                workspace.check(task.folder_files)
-            if workspace.unconfined:
-                raise AgentUnavailable(render(workspace.unconfined, self.setup.settings.lang))
+        worker, used = coordinator.worker, arms if self.cases.lift else arms[:1]
+        agents, judge = [self._checked_agent(worker, arm) for arm in used], make_judge(self.setup)
+        if self.setup.options.cluster is not None:
+            from skills_eval.run.cluster.join import join_variants
+
+            variants = [(coordinator, *pair) for pair in zip(used, agents, strict=True)]
+            agents, judge = join_variants(self.setup, variants, judge, self._trials(arms))
+        for arm, agent in zip(used, agents, strict=True):
             worker.add_agent(arm, agent)
-        worker.add_judge(make_judge(self.setup))
-        warning = self_judging(agent, worker.judge)
+        worker.add_judge(judge)
+        warning = self_judging(agents[-1], judge)
         return [warning.message] if warning else []
+
+    def _checked_agent(self, worker: Worker, arm: Variant) -> Agent:
+        if not (agent := make_agent(self._setup_of(arm))):
+            raise InputError(render(Text("skills.from_a_terminal"), self.setup.settings.lang))
+        workspace = worker.workspace(arm, agent)
+        for task in [*self.cases.lift, *self.cases.triggers]:
+            workspace.check(task.folder_files)
+        if self.setup.options.cluster is None and workspace.unconfined:
+            raise AgentUnavailable(render(workspace.unconfined, self.setup.settings.lang))
+        return agent
 
     def _trials(self, arms: Arms) -> list[Trial]:
         """Returns the trials in rounds, each pair together, so that drift hits both arms alike."""

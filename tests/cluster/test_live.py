@@ -21,7 +21,8 @@ from tests.agents.openclaw import test_live as openclaw
 from tests.agents.programs import test_live as programs
 from tests.agents.programs.scripted_model import ScriptedModel
 from tests.cluster.workers import KEY
-from tests.skills.test_live import use_programs
+from tests.skills.planted import VERDICTS, plant
+from tests.skills.test_live import PROGRAMS, use_programs
 
 SECRETS = (
     openclaw.KEY,
@@ -186,3 +187,15 @@ def test_explain_restores_a_file_and_a_setting_of_openclaw(project, running, mod
         "MEMORY.md": ["noon"],
         "model": ["one"],
     }
+
+
+@pytest.mark.parametrize("agent", PROGRAMS)
+def test_a_skill_outside_the_workspace_is_tested(project, running, model, monkeypatch, agent):
+    variable, set_up = PROGRAMS[agent]
+    use_programs(variable, monkeypatch)
+    program = set_up(model, project.path)
+    plant(program.shared_skills, "helpful")
+    options = ["--agent", agent, "--workspace", program.workspace, "--api-key-env", "MODEL_KEY"]
+    with two_workers(running, ANTHROPIC_BASE_URL=model.origin, MINE_API_KEY=KEY):
+        done = project.run("skills", "test", "helpful", *options, *running.option)
+    assert (done.json["verdict"], done.json["conclusion"]) == VERDICTS["helpful"], done.out

@@ -13,7 +13,9 @@ import trustme
 from benchmarks.local_cluster import local_cluster
 from skills_eval import evaluate
 from skills_eval.common.paths import PACKAGE
-from tests.cluster.workers import KEY, assert_equal_runs, until
+from tests.agents.programs.scripted_model import ScriptedModel
+from tests.cluster.workers import KEY, assert_equal_runs, until, untimed
+from tests.skills.planted import VERDICTS, chooser, plant
 
 distributed = pytest.importorskip("distributed")
 
@@ -168,6 +170,20 @@ def test_variants_equal_a_local_run_and_share_the_budget(project, chat_server, c
     assert passed == [["TIDES", "RULES"], ["RULES"], ["DRAFT"], []]
     assert len({run["snapshot"] for run in remote}) == 4
     assert sum(run["calls"] for run in runs("--budget", 9, *cluster.option)) == 9
+
+
+@pytest.mark.parametrize(("name", "root"), [("helpful", "skills"), ("harmful", "../downloads")])
+def test_a_skills_test_equals_a_local_one(project, cluster, monkeypatch, name, root):
+    project.write("smartness-eval.yaml", {"agent": {"workspace": "."}})
+    with ScriptedModel(chooser()) as model:
+        options = ["skills", "test", plant(project.path / root, name), "--agent", "openai:m"]
+        options += ["--base-url", model.url, "--api-key-env", "MODEL_KEY"]
+        remote = project.run(*options, *cluster.option).json  # with no key on this side
+        monkeypatch.setenv("MODEL_KEY", "sk-only-on-this-machine")
+        local = project.run(*options).json
+    lifts = [each.pop("lift")["confidence_interval"] for each in (remote, local)]  # has random ids
+    assert (untimed(remote), lifts[0]) == (untimed(local), lifts[1])
+    assert (remote["verdict"], remote["conclusion"]) == VERDICTS[name]
 
 
 def test_explain_names_the_same_culprits(project, chat_server, cluster):

@@ -5,7 +5,7 @@ import subprocess
 import time
 
 KEY = "sk-only-on-the-workers"
-MEASURED = {"latency_ms", "cpu_seconds", "peak_memory_mb"}
+MEASURED = {"latency_ms", "mean_latency_ms", "extra_ms", "cpu_seconds", "peak_memory_mb"}
 COMPARED = ("task_results", "overall_score", "calls", "usage", "agent", "sandbox", "snapshot")
 
 
