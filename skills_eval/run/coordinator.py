@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import nullcontext
 from operator import attrgetter
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, cast
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any, cast
 from skills_eval.model.errors import BudgetSpent, EvalError
 from skills_eval.model.run import TaskResult
 from skills_eval.run.listener import Listener
+from skills_eval.run.one_core import LEAST_TRIALS, are_plain, threads_on_one_core
 from skills_eval.run.schedule import Scheduler, Ticket
 from skills_eval.run.spending import Spending
 from skills_eval.run.trial import Trial, TrialKey
@@ -72,11 +74,13 @@ class Coordinator:
         self.started = 0
         return tickets
 
-    def start_next(self, width: int | None) -> tuple[Ticket, Future[Any]] | None:
+    def start_next(
+        self, width: int | None, threads: Executor | None
+    ) -> tuple[Ticket, Future[Any]] | None:
         if self.stop or not (ticket := self._scheduler.next(width)):
             return None
         self.started += 1
-        return ticket, self._submit(ticket)
+        return ticket, self._submit(ticket, threads or self._threads)
 
     def finish(self, ticket: Ticket, future: Future[Any]) -> None:
         for settled in self._collect(ticket, future):
@@ -92,9 +96,9 @@ class Coordinator:
             self.journal.close()
         self.worker.close()
 
-    def _submit(self, ticket: Ticket) -> Future[Any]:
+    def _submit(self, ticket: Ticket, threads: Executor) -> Future[Any]:
         if self._executor is None:
-            return self._threads.submit(self.worker.run, ticket.trial)
+            return threads.submit(self.worker.run, ticket.trial)
         from skills_eval.run.remote import run_remotely
 
         allowance, calls = self.worker.allowance, None
@@ -160,20 +164,11 @@ def run_together(
     coordinators = [coordinator for coordinator, _ in batches]
     tickets = [coordinator.enqueue(trials) for coordinator, trials in batches]
     room = width or max((each.worker.job.settings.concurrency for each in coordinators), default=0)
-    finished: SimpleQueue[Future[Any]] = SimpleQueue()
-    flying: dict[Future[Any], tuple[Coordinator, Ticket]] = {}
+    many = sum(map(len, tickets)) >= LEAST_TRIALS
+    plain = many and all(are_plain(each.worker, trials) for each, trials in batches)
     try:
-        while True:
-            for coordinator in sorted(coordinators, key=_STARTED) if len(flying) < room else ():
-                if started := coordinator.start_next(width):
-                    flying[started[1]] = coordinator, started[0]
-                    started[1].add_done_callback(finished.put)
-                    break
-            else:
-                if not flying:
-                    break
-                coordinator, ticket = flying.pop(future := finished.get())
-                coordinator.finish(ticket, future)
+        with threads_on_one_core(room) if plain else nullcontext() as threads:
+            _keep_in_flight(coordinators, room, width, threads)
     except BaseException:
         for coordinator in coordinators:
             coordinator.worker.allowance.stopped.set()
@@ -181,3 +176,21 @@ def run_together(
     for coordinator in coordinators:
         coordinator.drop_the_rest()
     return [[each.result if each.settled else None for each in batch] for batch in tickets]
+
+
+def _keep_in_flight(
+    coordinators: Sequence[Coordinator], room: int, width: int | None, threads: Executor | None
+) -> None:
+    finished: SimpleQueue[Future[Any]] = SimpleQueue()
+    flying: dict[Future[Any], tuple[Coordinator, Ticket]] = {}
+    while True:
+        for coordinator in sorted(coordinators, key=_STARTED) if len(flying) < room else ():
+            if started := coordinator.start_next(width, threads):
+                flying[started[1]] = coordinator, started[0]
+                started[1].add_done_callback(finished.put)
+                break
+        else:
+            if not flying:
+                return
+            coordinator, ticket = flying.pop(future := finished.get())
+            coordinator.finish(ticket, future)

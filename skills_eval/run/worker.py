@@ -94,6 +94,10 @@ class Worker:
                     self.add_agent(variant, None if own.spec == "none" else make())
         return self._agents[variant.name]
 
+    def connected(self, variant: Variant) -> Agent | None:
+        """Returns the variant's agent if it has been made, and makes none."""
+        return self._agents.get(variant.name)
+
     def open_sandbox(self) -> "Sandbox":
         from skills_eval.environments.sandbox.box import Sandbox
 
