@@ -16,6 +16,7 @@ from landlockpy import AccessFS, Ruleset, Scope
 from skills_eval.common.paths import PACKAGE
 from skills_eval.common.text import Text
 from skills_eval.environments.programs.command import Command
+from skills_eval.environments.programs.descendants import Descendants
 from skills_eval.environments.sandbox import linux
 from skills_eval.environments.sandbox.helper import END_SECONDS, Channel, Helper
 from skills_eval.environments.sandbox.policy import base_environment
@@ -31,17 +32,16 @@ _WRITE = (linux.WRITE | AccessFS.EXECUTE | AccessFS.MAKE_SOCK, linux.WRITE_FILE)
 class _SupervisedTree(ProcessTree):
     """The processes below a supervisor, which ends them when it is told to."""
 
-    def __init__(self, supervisor: int, connection: socket.socket) -> None:
-        super().__init__(supervisor)
+    def __init__(self, descendants: Descendants, connection: socket.socket) -> None:
+        super().__init__(descendants.root)
+        self._descendants = descendants
         self._connection = connection
 
     def end(self) -> None:
         self._connection.send(b".")
 
     def members(self) -> set[psutil.Process]:
-        with suppress(psutil.Error):
-            return set(psutil.Process(self.leader).children(recursive=True))
-        return set()
+        return self._descendants.find()
 
 
 class _Supervisor(Channel):
@@ -58,11 +58,13 @@ class _Supervisor(Channel):
             raise
 
     def start(self, request: dict[str, Any], descriptors: Sequence[int]) -> None:
-        try:
-            self._process = self._process or psutil.Process(self.receive())
-        except psutil.Error as error:
-            raise OSError(str(error)) from None
-        self.tree: ProcessTree = _SupervisedTree(self._process.pid, self.socket)
+        if not self._process:
+            try:
+                self._process = psutil.Process(self.receive())
+            except psutil.Error as error:
+                raise OSError(str(error)) from None
+            self._descendants = Descendants(self._process.pid)
+        self.tree: ProcessTree = _SupervisedTree(self._descendants, self.socket)
         self.send(request, descriptors)
 
     def dismiss(self) -> None:

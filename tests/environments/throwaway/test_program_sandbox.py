@@ -3,6 +3,7 @@
 import http.server
 import os
 import socket
+import subprocess
 import sys
 import threading
 import time
@@ -13,6 +14,7 @@ import psutil
 import pytest
 
 from skills_eval.environments.programs import self_test as self_testing
+from skills_eval.environments.programs.descendants import Descendants
 from skills_eval.environments.programs.sandbox import ProgramSandbox
 from skills_eval.environments.sandbox.process import run_process
 from skills_eval.inputs.settings.sandbox import SandboxSettings
@@ -119,3 +121,23 @@ def test_programs_still_start_after_the_launcher_was_killed(landlock, tmp_path):
         with ThreadPoolExecutor(2) as threads:
             both = threads.map(lambda name: folder.run(["sh", "-c", wait, name], timeout=30), "ab")
         assert [(outcome.exit_code, outcome.limit) for outcome in both] == [(0, "")] * 2
+
+
+def test_descendants_are_followed_as_they_come_and_go(landlock):
+    def shell(line):
+        return psutil.Popen(["sh", "-c", line], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    def step():
+        tree.stdin.write(b"\n")
+        tree.stdin.flush()
+        tree.stdout.readline()
+
+    with shell("read _; sh -c 'cat <&3 & echo; wait' 3<&0; echo") as tree, shell("cat"):
+        descendants = Descendants(tree.pid)
+        assert descendants.find() == set()
+        step()
+        assert len(found := descendants.find()) == 2
+        assert found == set(tree.children(recursive=True)) == descendants.find()
+        tree.stdin.close()
+        tree.stdout.readline()
+        assert descendants.find() == set()
