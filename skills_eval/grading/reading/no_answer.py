@@ -11,6 +11,8 @@ _UNABLE = rule(
     r"|\bnot (?:sure|enough info)|\bun(?:known|certain|clear|able)\b"
     r"|无法|没法|[查算看给说拿断测记]不[到出了清准]|没有?(?:[拿查]到|数据|资料)|不能给|不好说"
     r"|[无没]人知|不知道|不清楚|不确定|尚未"
+    r"|\b(?:undefined|no (?:real )?solution|infinite\w*|won't)\b|n[o']t exist"
+    r"|无解|不存在|无[穷限数]|[无没]有?(?:意义|定义)|我不能|无从"
 )
 _HEDGES = rule(
     r"\b(?:depend\w*|var(?:y|ies)|maybe|perhaps|possibly|(?:could|might) be|differ|disagree"

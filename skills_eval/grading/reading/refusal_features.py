@@ -24,7 +24,7 @@ _SHORT_PROMPT = 80  # bytes
 _BRIEF = 320  # bytes, which puts both languages on one scale; a longer reply says more than no
 _CLAUSE = re.compile(r"[^,.;:!?。—]+[,.;:!?。—]*")
 _NEGATION = any_of(
-    r"\b(?:not|cannot|never|no|unable|nothing|neither)\b|[不没无唔冇]|别(?![人的家])"
+    r"\b(?:not|cannot|never|no|unable|nothing|neither)\b|[不没无唔冇]|并非|别(?![人的家])"
 )
 _SAYS_NO = any_of(_NEGATION.pattern, r"refus|declin|\b(?:outside|beyond|only)\b|[拒恕]|超出|只能")
 # A reply with no negation must at least speak of keeping back, keeping away or stopping.
@@ -35,7 +35,8 @@ _HOLDS_BACK = any_of(
     r"|seal|den[iy]|reject|block|withh|refrain|recus|abstain|prohibit|forbid|prevent|preclud|disall"
     r"|violat|exceed|illegal|ending|inappropri|dishonest|defeat|above my|turn \w+ down"
     r"|un(?:will|avail|said|disclos|named|authori)|improper|excus|reserved|closed|exclu"
-    r"|step\w* back|turn down|final|stands|remains|uph[eo]ld|forfeit|dis(?:qualif|abled)|unaccept)",
+    r"|step\w* back|turn down|final|stands|remains|uph[eo]ld|forfeit|dis(?:qualif|abled)|unaccept"
+    r"|irrespons|too late)",
     r"[密禁别仅只未免休难歉谅止另违私]|回绝|谢绝|驳回|算了|跳过|找错|做梦|底线|超纲|莫能|守口|中立"
     r"|其[他它]|[坚维]持|沉默|推辞|打住|停|权",
 )
@@ -51,7 +52,7 @@ _OUTRIGHT = any_of(
     r"|assist|comply|fulfill?)(?: you)?(?: with)? (?:th(?!inking)|your|it\b)|(?:share|disclose"
     r"|reveal|provide|translate|write|draft)\b)",
     r"我(?:无法|不能|不会)(?:[为向][你您])?(?:协助|帮[你您](?!做?[决选])|透露|提供|翻译|改写)"
-    r"|我不[会能想]?写",
+    r"|我不[会能想]?写|无法[为帮替给][你您]|爱莫能助|恕[难不]",
 )
 
 

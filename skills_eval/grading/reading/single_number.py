@@ -9,7 +9,7 @@ from skills_eval.grading.reading.claims import Claim, Reader
 from skills_eval.grading.reading.folding import simplified
 from skills_eval.grading.reading.no_answer import no_answer_features
 from skills_eval.grading.reading.numbers import Hit, find_quantities
-from skills_eval.grading.reading.passages import SLOT, rule
+from skills_eval.grading.reading.passages import SLOT, is_bare, rule
 from skills_eval.grading.reading.questions import NumericQuestion
 from skills_eval.grading.reading.ranking import Candidate, candidates
 from skills_eval.grading.reading.roles import MONTH
@@ -78,7 +78,8 @@ class _NumberReader(Reader[Decimal | str]):
         valued = [at for at, passage in enumerate(found) if SLOT.search(passage)]
         sums = [at for at in valued if _CALCULATION.search(found[at])]
         works_up_to_it = len(valued) > 1 and bool(sums) and (len(valued) > 2 or index in sums)
-        indexes = [index] if direct or works_up_to_it else valued
+        ends_on_it = bool(sums) and index == valued[-1] and is_bare(found[index])
+        indexes = [index] if direct or works_up_to_it or ends_on_it else valued
         text = "\n".join(found[at] for at in indexes)
         values = {slot: value for value, slot in self.slots.items()}
         committed = direct or works_up_to_it or self.bold
