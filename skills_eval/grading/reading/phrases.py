@@ -17,8 +17,9 @@ _MARKDOWN = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 # What makes digits part of a longer number. Zeros after a decimal point change nothing.
-_NUMBER_START = r"(?<![0-9])(?<![0-9]\.)(?!(?<=[0-9],)[0-9]{3}(?![0-9]))"
-_NUMBER_END = r"(?![0-9]|\.[0-9]*[1-9]|,[0-9]{3}(?![0-9]))"
+_NUMBER_START = re.compile(r"(?<![0-9])(?<![0-9]\.)(?!(?<=[0-9],)[0-9]{3}(?![0-9]))")
+_NUMBER_END = re.compile(r"(?![0-9]|\.[0-9]*[1-9]|,[0-9]{3}(?![0-9]))")
+_DECIMALS_END = re.compile(r"0*(?![0-9])")  # 2.50 has 2.5, and version 3.11.4 has 3.11
 
 
 def without_markdown(text: str) -> str:
@@ -59,16 +60,17 @@ def has_phrase(text: str, phrase: str, ignore_case: bool, whole_numbers: bool = 
 
     def found_in(form: str) -> bool:
         form = plain(form, ignore_case)
-        if wanted not in form:
-            return False
-        return not whole_numbers or bool(re.search(_with_whole_numbers(wanted), form))
+        return _has_with_whole_numbers(form, wanted) if whole_numbers else wanted in form
 
     return found_in(text) or found_in(without_markdown(text))
 
 
-def _with_whole_numbers(phrase: str) -> str:
-    start = _NUMBER_START if phrase[:1].isdecimal() else ""
-    end = _NUMBER_END if phrase[-1:].isdecimal() else ""
-    if re.search(r"[0-9]\.[0-9]+\Z", phrase):  # 2.50 has 2.5, and version 3.11.4 has 3.11
-        end = "0*(?![0-9])"
-    return start + re.escape(phrase) + end
+def _has_with_whole_numbers(text: str, phrase: str) -> bool:
+    """Compiles no pattern for the phrase, which would cost more than the rest of its case."""
+    end = _DECIMALS_END if re.search(r"[0-9]\.[0-9]+\Z", phrase) else _NUMBER_END
+    at = -1
+    while (at := text.find(phrase, at + 1)) >= 0:
+        begins = not phrase[:1].isdecimal() or _NUMBER_START.match(text, at)
+        if begins and (not phrase[-1:].isdecimal() or end.match(text, at + len(phrase))):
+            return True
+    return False
