@@ -16,9 +16,11 @@ from skills_eval.common.secrets import redact, redacted
 from skills_eval.common.text import Lang, Text, clip, printable, render
 from skills_eval.drafting.drafter import Drafter
 from skills_eval.drafting.outcome import Outcome
+from skills_eval.drafting.subjects import Subject
 from skills_eval.drafting.suite_file import SuiteFile
+from skills_eval.inputs.document import suggest
 from skills_eval.inputs.settings.options import Options
-from skills_eval.model.errors import BudgetSpent, EvalError, ExitCode
+from skills_eval.model.errors import BudgetSpent, EvalError, ExitCode, InputError
 from skills_eval.model.run import encode_json
 from skills_eval.run.setup import Setup, prepare
 
@@ -71,7 +73,9 @@ def _sentences(
         (setup.workspace / Path(name).expanduser()).resolve() for name in setup.settings.suites
     }
     if (outcome.cases or suite.cases) and suite.path.resolve() not in listed:
-        yield Text("drafting.join_runs", name=os.path.relpath(suite.path, setup.workspace))
+        command = program_line("--suite", os.path.relpath(suite.path))
+        name = os.path.relpath(suite.path, setup.workspace)
+        yield Text("drafting.join_runs", name=name, command=command)
 
 
 def _as_json(outcome: Outcome, suite: SuiteFile, outdated: Sequence[str], setup: Setup) -> str:
@@ -96,6 +100,19 @@ def _as_json(outcome: Outcome, suite: SuiteFile, outdated: Sequence[str], setup:
     return encode_json(redacted(result)).decode()
 
 
+def _selected(subjects: Sequence[Subject], paths: Sequence[str] | None) -> Sequence[Subject]:
+    """Returns the subjects at or below these paths. Raises InputError for a path with none."""
+
+    def lies_in(subject: Subject, path: str) -> bool:
+        return Path(subject.place.casefold()).is_relative_to(path.casefold())
+
+    for path in paths or ():
+        if not any(lies_in(subject, path) for subject in subjects):
+            remedy = suggest(path, list(dict.fromkeys(subject.place for subject in subjects)))
+            raise InputError(f"--only {path}: there is no rule, fact or skill there. {remedy}")
+    return [each for each in subjects if not paths or any(lies_in(each, path) for path in paths)]
+
+
 def run(args: Namespace) -> ExitCode:
     output = Output(None, args.format, ("terminal", "json"))
     suite = SuiteFile(Path(args.output).expanduser().absolute())
@@ -103,13 +120,17 @@ def run(args: Namespace) -> ExitCode:
         setup = prepare(options_from(args), with_tasks=False)  # the suite may not exist yet
         lang = setup.settings.lang
         with closing(Drafter(setup, [suite.path])) as drafter:
-            drafter.choose([each for each in drafter.found.all if each.id not in suite.known])
+            wanted = _selected(drafter.found.all, args.only)
+            drafter.choose([each for each in wanted if each.id not in suite.known])
             expected, outcome = drafter.forecast(), drafter.outcome
             if expected.calls and not args.dry_run:
                 model = setup.options.judge or setup.settings.agent.spec
                 tell(render(Text("drafting.will_draft", model=model, calls=expected.calls), lang))
                 try:
                     drafter.run(ProgressListener(args.verbose))
+                except KeyboardInterrupt:
+                    tell(render(Text("drafting.interrupted", kept=len(outcome.cases)), lang))
+                    raise
                 finally:  # what is proved has been paid for
                     suite.add(outcome, lang)
     if args.dry_run:

@@ -40,5 +40,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         tell(f"Error: {error}. Check the path, its permissions and the free space.")
         return ExitCode.INCOMPLETE
     except KeyboardInterrupt:
-        tell("Interrupted." if args.command else "Interrupted. To go on, add --resume.")
+        resumable = not args.command or getattr(args, "skill", None)
+        tell("Interrupted. To go on, add --resume." if resumable else "Interrupted.")
         os._exit(ExitCode.INTERRUPTED)  # a normal exit would wait for the calls in flight

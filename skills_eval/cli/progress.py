@@ -48,10 +48,11 @@ class ProgressListener(Listener):
             self._bar.add_task("", total=trials, completed=done)
             self._bar.start()
 
-    def finished(self, result: TaskResult) -> None:
+    def finished(self, result: TaskResult, variant: str) -> None:
         self._done += 1
         if self._verbose:
-            tell(f"{result.status:<7} {result.id}  {clip(result.reason, 200)}".rstrip())
+            name = f"{result.id} ({variant})" if variant else result.id
+            tell(f"{result.status:<7} {name}  {clip(result.reason, 200)}".rstrip())
         if self._bar:
             self._bar.advance(self._bar.task_ids[0])
         elif time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:

@@ -50,6 +50,9 @@ def add_commands(
     limits = (*_CALLS, "--concurrency", "--max-cost", "--dry-run", "-v --verbose")
     draft = add_command(own, "draft", summary, "--workspace", "--lang", *_JUDGE[1:], *limits)
     share(draft, "-o --output", required=True, help="the YAML suite to make or add to")
+    draft.add_argument(
+        "--only", metavar="PATH", action="append", help="only this file or folder of the workspace"
+    )
     share(draft, "--judge", help="send your files to this model to draft, not the agent's")
     share(draft, "--repeats", help="trials on each side of a proof; default: 3")
     for command in (logged, draft):

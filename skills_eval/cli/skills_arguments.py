@@ -7,7 +7,7 @@ FORMATS = ("terminal", "json", "markdown", "html")
 _SHARED = """
     --workspace --agent --lang --telemetry --mode --as-of --base-url --api-key-env --llm-judge
     --judge --judge-base-url --judge-api-key-env --concurrency --timeout --budget --max-cost
-    --dry-run --cluster
+    --dry-run --cluster --resume
 """
 _USAGE = "%(prog)s [DIR] [options]\n       %(prog)s test SKILL [options]"
 _DESCRIPTION = (

@@ -9,7 +9,9 @@ from msgspec import structs
 from skills_eval.cli.output import Output, tell
 from skills_eval.cli.progress import ProgressListener
 from skills_eval.common.text import Text, render
+from skills_eval.drafting.drafter import calls_for_skill
 from skills_eval.drafting.outcome import Outcome
+from skills_eval.drafting.proof import TRIALS
 from skills_eval.model.errors import BudgetSpent, EvalError, InputError
 from skills_eval.run.setup import Setup
 from skills_eval.skills.experiment import Experiment
@@ -37,7 +39,10 @@ def offer_drafts(experiment: Experiment, args: Namespace, output: Output) -> Set
     if not (agreed or args.dry_run) and sys.stdin.isatty() and sys.stderr.isatty():
         tell(f"{lack}\n{render(Text('skills.ask_to_draft', path=path), lang)}")
         agreed = sys.stdin.readline().strip().lower() in ("y", "yes", "是")
-    if args.dry_run or not agreed:
+    if args.dry_run and agreed:
+        calls = calls_for_skill(experiment.setup.options.repeats or TRIALS) + 1
+        raise InputError(f"{lack} {render(Text('skills.no_forecast', calls=calls), lang)}")
+    if not agreed:
         raise InputError(f"{lack} {render(Text('skills.offer_drafts'), lang)}")
     output.spare([path])
     outcome = draft_first_tests(experiment, ProgressListener())

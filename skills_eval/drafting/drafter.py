@@ -85,7 +85,7 @@ class Drafter:
         for subject in (subject for call in self._calls for subject in call.subjects):
             calls = _SKILL_CALLS if subject.skill else 1
             task = structs.replace(question(subject.id, ""), calls=calls)
-            repeats = 2 * (2 * self._trials + 1) if subject.skill else 2 * self._trials
+            repeats = _trials_for_skill(self._trials) if subject.skill else 2 * self._trials
             trials += [Trial(task, variant)] * repeats
         return forecast(self._setup, self._worker.tested, trials)
 
@@ -177,6 +177,15 @@ class Drafter:
             if worst.problem and all(proof.problem for proof in own):
                 untested = Untested(worst.drafted.subject, worst.problem, worst.measured)
                 outcome.untested.append(untested)
+
+
+def _trials_for_skill(repeats: int) -> int:
+    return 2 * (2 * repeats + 1)  # two cases, each with and without it, and one more trial
+
+
+def calls_for_skill(repeats: int) -> int:
+    """Returns about how many calls it takes to prove one skill's drafts."""
+    return _SKILL_CALLS * _trials_for_skill(repeats)
 
 
 def _unreadable(result: TaskResult | None, error: ValueError) -> Text:

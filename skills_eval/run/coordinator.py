@@ -154,7 +154,8 @@ class Coordinator:
         if self.journal and ticket.trial.purpose in _JOURNALLED:
             self.journal.add(ticket.result)
         if ticket.trial.purpose == "score":
-            self._listener.finished(ticket.result)
+            name = ticket.trial.variant.name
+            self._listener.finished(ticket.result, name * (name != self.worker.job.settings.name))
 
 
 def run_together(

@@ -12,8 +12,8 @@ class Listener:
     def begin(self, trials: int, done: int) -> None:
         pass
 
-    def finished(self, result: TaskResult) -> None:
-        pass
+    def finished(self, result: TaskResult, variant: str) -> None:
+        """`variant` is the name of the trial's variant, unless that is the run's own agent."""
 
     def end(self) -> None:
         pass

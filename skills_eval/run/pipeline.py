@@ -26,6 +26,7 @@ from skills_eval.run.measure import (
     load_factor,
     run_trials,
 )
+from skills_eval.run.missing_tools import skills_without_tools
 from skills_eval.run.regrade import regraded_run
 from skills_eval.run.resume import open_journal, run_identity
 from skills_eval.run.setup import Setup, make_agent, make_judge, self_judging
@@ -195,6 +196,7 @@ class Evaluation:
         yield from self._setup.findings
         if run.agent["spec"] == "none" and not self._setup.plan.alone:
             yield latest_full_run(self._store, run)
+        yield skills_without_tools(self._setup, run)
         yield from self._history.findings()
         yield from risks.findings(run)
         yield from telemetry.findings
@@ -216,6 +218,9 @@ class Evaluation:
             self._note(Text("run.not_stored", path=self._store.root, problem=error.strerror))
             return
         self._note(Text("run.stored", path=report, run_id=run.run_id))
+        ungated = self._setup.options.fail_on_regression and not run.trend_vs_last
+        if ungated and first and file.path.exists():
+            self._note(Text("run.became_standard"))
         regressed = self._gate and run.trend_vs_last and run.trend_vs_last.verdict == "regressed"
         unfinished = self._coordinator.stop or not run.complete or run.summary.counts.get("error")
         if regressed or not unfinished:

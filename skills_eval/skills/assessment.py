@@ -14,6 +14,7 @@ from skills_eval.skills.model import Assessment, Outcome
 
 LEAST_RECALL = 0.66
 MOST_FALSE_RATE = 0.34
+_GAP = 20  # points, from which a reader would take chance for a difference
 
 
 def _unscored(results: Results) -> tuple[Text | None, bool]:
@@ -89,6 +90,8 @@ def assess(experiment: Experiment, results: Results) -> Assessment:
         lift.reason = render(Text("skills.no_pairs"), settings.lang)
     unscored, too_many = _unscored(results)
     notes = [*results.notes, *_notes(experiment.cases), None if too_many else unscored]
+    if lift.verdict == "no_detectable_change" and (gap := abs(lift.overall_delta or 0)) >= _GAP:
+        notes.append(Text("skills.caveat_few", points=gap))
     model = results.with_skill.agent.get("model")
     spec = settings.agent.spec
     found = Assessment(

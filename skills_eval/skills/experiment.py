@@ -1,15 +1,17 @@
-"""Runs a skill's tests with and without it. Nothing is stored, so no standard or trend moves."""
+"""Runs a skill's tests with and without it. No run is stored, so no standard or trend moves."""
 
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from msgspec import structs
 
+from skills_eval.common.digest import file_digest
 from skills_eval.common.text import Text, render
+from skills_eval.environments.throwaway.contents import workspace_contents
 from skills_eval.grading.checks.python import allow_modules
 from skills_eval.model.agent import Agent
 from skills_eval.model.errors import AgentUnavailable, BudgetSpent, InputError
@@ -20,6 +22,7 @@ from skills_eval.run.forecast import Forecast, forecast
 from skills_eval.run.hidden import hidden_paths
 from skills_eval.run.listener import Listener
 from skills_eval.run.plan import Plan
+from skills_eval.run.resume import open_journal, run_identity
 from skills_eval.run.setup import Setup, make_agent, make_judge, self_judging
 from skills_eval.run.start import Start
 from skills_eval.run.trial import Trial, Variant
@@ -29,6 +32,8 @@ from skills_eval.skills.cases import EVALS, SkillCases, read_cases
 from skills_eval.skills.findings import obstacle_findings
 from skills_eval.skills.lookup import find_skill
 from skills_eval.skills.measures import with_partial_credit
+from skills_eval.store.journal import FILE_KEY, FOLDER, Journal
+from skills_eval.store.runs import Store
 from skills_eval.workspace.skills import Skill, SkillLoader
 
 REPEATS = 3  # as a skill often has only a few cases
@@ -42,6 +47,17 @@ class Results:
     notes: list[Text | str]
     calls: int
     cost_usd: float | None
+
+
+@contextmanager
+def _leaving_no_folder(workspace: Path) -> Iterator[None]:
+    """Removes the folders that were made for a journal, once it is gone."""
+    folder = Store(workspace).root / FOLDER
+    new = [path for path in (folder, *folder.parents) if not path.exists()]
+    yield
+    with suppress(OSError):
+        for path in new:
+            path.rmdir()
 
 
 class Experiment:
@@ -80,12 +96,13 @@ class Experiment:
     def run(self, listener: Listener) -> Results:
         """Returns what was measured. Raises RunStopped if an outage left nothing."""
         start = Start.now()
-        with self._prepared(start) as (arms, worker):
+        with _leaving_no_folder(self.setup.workspace), self._prepared(start) as (arms, worker):
             coordinator = Coordinator(worker, listener)
             with closing(coordinator):
                 notes = self._connect(coordinator, arms)
                 trials = self._trials(arms)
-                listener.begin(len(trials), 0)
+                journal = self._open_journal(coordinator, start, trials, listener)
+                listener.begin(len(trials), sum(map(coordinator.is_done, trials)))
                 try:
                     results = coordinator.run(trials)
                 finally:
@@ -95,7 +112,12 @@ class Experiment:
                 if isinstance(stop, InputError) or not (
                     scored or not stop or isinstance(stop, BudgetSpent)
                 ):
+                    journal.discard_if_empty()
                     raise stop
+                if all(result and result.status != "error" for result in results):
+                    journal.discard()
+                elif not journal.failure:
+                    listener.note(render(Text("run.can_resume"), self.setup.settings.lang))
                 runs = [self._run_of(arm, worker, start, trials, results) for arm in arms]
         cost = worker.allowance.cost_usd or None
         return Results(runs[0], runs[1], str(stop or ""), notes, worker.allowance.calls, cost)
@@ -138,6 +160,21 @@ class Experiment:
         warning = self_judging(agents[-1], judge)
         return [warning.message] if warning else []
 
+    def _open_journal(
+        self, coordinator: Coordinator, start: Start, trials: Sequence[Trial], listener: Listener
+    ) -> Journal:
+        setup, worker = self.setup, coordinator.worker
+        listed = workspace_contents(self.skill.folder, setup.settings.sandbox, (), ())
+        files = {
+            FILE_KEY + f"{self.skill.name}/{place}": file_digest(entry.source)
+            for place, entry in listed.items()
+            if isinstance(entry.source, Path)
+        }
+        identity = run_identity(setup, worker.agent(trials[0].variant), worker.judge, trials)
+        identity |= {"suite": f"skills test {self.skill.name}", **files}
+        store, resume = Store(setup.workspace), setup.options.resume
+        return open_journal(coordinator, store, start, identity, resume, listener)
+
     def _checked_agent(self, worker: Worker, arm: Variant) -> Agent:
         if not (agent := make_agent(self._setup_of(arm))):
             raise InputError(render(Text("skills.from_a_terminal"), self.setup.settings.lang))
@@ -149,13 +186,16 @@ class Experiment:
         return agent
 
     def _trials(self, arms: Arms) -> list[Trial]:
-        """Returns the trials in rounds, each pair together, so that drift hits both arms alike."""
+        """Returns the trials in rounds, each pair together, so that drift hits both arms alike.
+
+        Those without the skill have odd numbers, which keeps the two apart in the journal.
+        """
         trials = []
         for number in range(self.setup.settings.repeats or REPEATS):
             for index, task in enumerate(self.cases.lift):
-                order = arms[::-1] if (number + index) % 2 else arms[:]
-                trials += [Trial(task, arm, number) for arm in order]
-            trials += [Trial(task, arms.with_skill, number) for task in self.cases.triggers]
+                order = (1, 0) if (number + index) % 2 else (0, 1)
+                trials += [Trial(task, arms[side], 2 * number + side) for side in order]
+            trials += [Trial(task, arms.with_skill, 2 * number) for task in self.cases.triggers]
         return trials
 
     def _setup_of(self, arm: Variant) -> Setup:
@@ -171,7 +211,11 @@ class Experiment:
         results: Sequence[TaskResult | None],
     ) -> Run:
         pairs = zip(trials, results, strict=True)
-        own = [with_partial_credit(r) for trial, r in pairs if r and trial.variant is arm]
+        own = [
+            with_partial_credit(structs.replace(result, trial=result.trial // 2))
+            for trial, result in pairs
+            if result and trial.variant is arm
+        ]
         connected = arm if any(trial.variant is arm for trial in trials) else trials[0].variant
         run = assemble.new_run(self._setup_of(connected), worker, start, own, None)
         run.run_id, run.suite = f"{start.run_id}-{arm.name}", self.skill.name

@@ -14,6 +14,7 @@ from skills_eval.model.errors import InputError
 from skills_eval.model.run import FORMAT, TaskResult
 from skills_eval.store.disk import append_line, make_private_folder, open_lines, write_atomically
 
+FOLDER = "journal"
 FILE_KEY = "file:"  # begins the key of a setting that is the digest of one of the agent's files
 
 
@@ -60,7 +61,7 @@ class Journal:
     def __init__(self, root: Path, run_id: str, started: str, settings: dict[str, Any]) -> None:
         self.started = started  # of the first attempt, once resumed
         self.failure: OSError | None = None
-        self._folder = root / "journal"
+        self._folder = root / FOLDER
         self._settings: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(settings))
         self._suffix = f".{digest(self._settings)}.jsonl"
         self._path = self._folder / f"{run_id}{self._suffix}"

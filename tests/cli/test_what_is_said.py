@@ -81,3 +81,18 @@ def test_one_of_anything_has_no_plural(project, run):
     nouns = "trials|calls|tasks|cases|runs|checks|changes|dimensions"
     assert "Culprit" in said
     assert re.findall(rf".{{0,40}}(?<![\d.,])1 (?:\w+ )?(?:{nouns})\b", said) == []
+
+
+def test_a_first_gated_run_says_that_it_set_the_standard(run):
+    assert "is now the standard" in run(GATE).err
+    assert "is now the standard" not in run(GATE).err
+
+
+def test_a_failure_without_tools_names_the_key_that_lends_them(project, run):
+    def flags(word):
+        return run(words=[word]).flags
+
+    assert "skills_without_tools" not in flags("Heron")
+    project.write("skills/birds/SKILL.md", "---\nname: birds\ndescription: Birds.\n---\nHeron\n")
+    assert "skills_without_tools" in flags("Heron")
+    assert "skills_without_tools" not in flags("Biscuit")

@@ -338,3 +338,10 @@ def test_cases_can_be_drafted_for_one_skill(draft, skill):
     assert re.fullmatch(r"skill-freight-\w{8}\.1", drafted.case["id"])
     with pytest.raises(InputError, match="freight"):
         draft_for_skill(setup, "fraight", Listener())
+
+
+def test_only_drafts_for_one_file(draft):
+    added = draft("--only", "memory.md").json["added"]
+    assert [name.partition("-")[0] for name in added] == ["fact"]
+    mistyped = draft("--only", "AGENT.md")
+    assert mistyped.code == 2 and "AGENTS.md" in mistyped.err

@@ -246,3 +246,31 @@ def test_a_skills_own_code_is_never_a_check_function(project, model, monkeypatch
     done = project.run("skills", "test", ".", "--agent", "openai:m", "--base-url", model.url)
     assert done.code == 2 and "may not run" in done.err
     assert not (folder / "ran").exists()
+
+
+def test_a_stopped_test_goes_on_where_it_was(project, model):
+    plant(project.path / "skills", "helpful")
+    command = ["skills", "test", "helpful", "--concurrency", 1]
+    whole = project.run(*command).json
+    stopped = project.run(*command, "--budget", whole["calls"] // 2)
+    assert stopped.code == 3 and "--resume" in stopped.err
+    resumed = project.run(*command, "--resume").json
+    assert whole["calls"] // 2 <= resumed["calls"] < whole["calls"] // 2 + 3
+    assert [resumed[key] for key in ("verdict", "triggers")] == ["keep", whole["triggers"]]
+    assert resumed["lift"]["overall_delta"] == whole["lift"]["overall_delta"]
+
+
+def test_a_test_of_an_edited_skill_is_not_resumed(project, model, tmp_path):
+    folder = plant(tmp_path / "downloads", "helpful")
+    project.run("skills", "test", folder, "--budget", 5, "--concurrency", 1)
+    with (folder / "SKILL.md").open("a") as file:
+        file.write("One more line.\n")
+    done = project.run("skills", "test", folder, "--resume")
+    assert done.code == 2 and "helpful/SKILL.md" in done.err
+
+
+def test_a_gap_on_few_trials_is_explained_and_each_trial_names_its_side(project, model):
+    plant(project.path / "skills", "helpful")
+    done = project.run("skills", "test", "helpful", "--repeats", 1, "-v")
+    assert "too few trials" in done.json["notes"][-1]
+    assert "passed  hard (with)" in done.err and "failed  hard (without)" in done.err
