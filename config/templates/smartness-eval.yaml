@@ -14,7 +14,7 @@ agent:
 # lang: zh                # en or zh, for tasks and reports
 # name: default           # whose history a run belongs to
 # concurrency: 8
-# timeout: 120            # seconds for one reply
+# timeout: 600            # seconds for one reply
 # budget: 1000            # the most calls in one run
 
 # suites: [golden.yaml]   # your own cases, counted beside the built-in tasks

@@ -66,7 +66,7 @@ def _sentences(
         counts = {name: getattr(outcome, name) for name in ("unproved", "invalid", "calls")}
         yield Text("drafting.summary", path=suite.path, kept=len(outcome.cases), **counts)
     elif not outcome.unmeasured:
-        yield Text("drafting.nothing_new")
+        yield Text("drafting.nothing_new", path=suite.path)
     if outdated:
         yield Text("drafting.outdated", ids=list(outdated))
     listed = {

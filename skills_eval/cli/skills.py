@@ -39,11 +39,15 @@ def _test(setup: Setup, args: Namespace, output: Output) -> ExitCode:
     lang = setup.settings.lang
     with prints_to_stderr():
         experiment = Experiment(setup, args.skill)
-        output.spare([experiment.skill.file.path, *experiment.cases.files])
-        if not (experiment.cases.lift or experiment.cases.triggers):
-            from skills_eval.cli.skills_draft import offer_drafts
+    output.spare([experiment.skill.file.path, *experiment.cases.files])
+    if not (experiment.cases.lift or experiment.cases.triggers):
+        from skills_eval.cli.skills_draft import forecast_drafts, offer_drafts
 
+        if args.dry_run and args.draft:
+            return forecast_drafts(experiment, output)
+        with prints_to_stderr():
             experiment = Experiment(offer_drafts(experiment, args, output), args.skill)
+    with prints_to_stderr():
         if args.dry_run:
             expected = experiment.forecast()
         else:
@@ -69,7 +73,9 @@ def _test(setup: Setup, args: Namespace, output: Output) -> ExitCode:
     gated = setup.options.fail_on_regression
     if gated and found.verdict == "hurts":
         return ExitCode.GATE_FAILED
-    undecided = gated and (not found.cases or experiment.cases.unjudged)
+    undecided = gated and (
+        found.verdict == "not_measured" or not found.cases or experiment.cases.unjudged
+    )
     return (
         ExitCode.INCOMPLETE
         if found.incomplete_reason or undecided or not written

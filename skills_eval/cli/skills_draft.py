@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from skills_eval.cli.dry_run import show_forecast
 from skills_eval.cli.output import Output, tell
 from skills_eval.cli.progress import ProgressListener
 from skills_eval.common.text import Text, render
-from skills_eval.drafting.drafter import calls_for_skill
+from skills_eval.drafting.drafter import skill_forecast
 from skills_eval.drafting.outcome import Outcome
-from skills_eval.drafting.proof import TRIALS
-from skills_eval.model.errors import BudgetSpent, EvalError, InputError
+from skills_eval.model.errors import BudgetSpent, EvalError, ExitCode, InputError
 from skills_eval.run.setup import Setup
 from skills_eval.skills.experiment import Experiment
 from skills_eval.skills.first_tests import draft_first_tests, drafts_file
@@ -28,6 +28,13 @@ def _with_limits_left(setup: Setup, drafting: Outcome) -> Setup:
     return replace(setup, settings=structs.replace(settings, budget=budget, max_cost=max_cost))
 
 
+def forecast_drafts(experiment: Experiment, output: Output) -> ExitCode:
+    """Writes what drafting a skill's first tests would take."""
+    setup = experiment.setup
+    further = render(Text("skills.forecast_of_drafts"), setup.settings.lang)
+    return show_forecast(skill_forecast(setup), setup, output, [further])
+
+
 def offer_drafts(experiment: Experiment, args: Namespace, output: Output) -> Setup:
     """Drafts tests if the user agrees, and returns the set-up in which to run them.
 
@@ -39,9 +46,6 @@ def offer_drafts(experiment: Experiment, args: Namespace, output: Output) -> Set
     if not (agreed or args.dry_run) and sys.stdin.isatty() and sys.stderr.isatty():
         tell(f"{lack}\n{render(Text('skills.ask_to_draft', path=path), lang)}")
         agreed = sys.stdin.readline().strip().lower() in ("y", "yes", "是")
-    if args.dry_run and agreed:
-        calls = calls_for_skill(experiment.setup.options.repeats or TRIALS) + 1
-        raise InputError(f"{lack} {render(Text('skills.no_forecast', calls=calls), lang)}")
     if not agreed:
         raise InputError(f"{lack} {render(Text('skills.offer_drafts'), lang)}")
     output.spare([path])

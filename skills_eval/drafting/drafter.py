@@ -183,9 +183,10 @@ def _trials_for_skill(repeats: int) -> int:
     return 2 * (2 * repeats + 1)  # two cases, each with and without it, and one more trial
 
 
-def calls_for_skill(repeats: int) -> int:
-    """Returns about how many calls it takes to prove one skill's drafts."""
-    return _SKILL_CALLS * _trials_for_skill(repeats)
+def skill_forecast(setup: Setup) -> Forecast:
+    """Returns what it takes to draft and prove the cases of one skill."""
+    trials = _trials_for_skill(setup.options.repeats or TRIALS)
+    return Forecast(trials=1 + trials, calls=1 + _SKILL_CALLS * trials)
 
 
 def _unreadable(result: TaskResult | None, error: ValueError) -> Text:

@@ -41,6 +41,15 @@ def _notes(cases: SkillCases) -> Iterator[Text]:
         yield Text("skills.left_out_claims", claims=[f"“{clip(claim, 80)}”" for claim in claims])
 
 
+def _called_no_tool(results: Results) -> bool:
+    """Tells whether the agent that had the skill is known to have used no tool and no skill."""
+    scored = [result for result in results.with_skill.task_results if result.score is not None]
+    facts = [each for result in scored for each in result.transcript_facts]
+    said = (message for result in scored for part in result.transcripts for message in part)
+    seen = facts and all(each.calls_visible and not each.skills_used for each in facts)
+    return bool(seen) and not any(message.tool_calls for message in said)
+
+
 def _description_fault(found: Assessment) -> Text | None:
     triggers = found.triggers
     if triggers.recall is not None and triggers.recall < LEAST_RECALL:
@@ -77,6 +86,8 @@ def _conclusion(found: Assessment) -> tuple[Outcome, Text]:
         return "fix_description", Text("skills.end_fix_description", fault=fault, **values)
     if lift.verdict == "improved":
         return "keep", Text("skills.end_keep", **values, **_caveats(found))
+    if lift.verdict == "no_detectable_change" and values["points"] == 100:  # none could show more
+        return "not_measured", Text("skills.end_too_few", **values)
     if lift.verdict == "no_detectable_change":
         return "no_difference", Text("skills.end_no_difference", **values)
     return "not_measured", Text("skills.end_no_lift", **values)
@@ -92,6 +103,8 @@ def assess(experiment: Experiment, results: Results) -> Assessment:
     notes = [*results.notes, *_notes(experiment.cases), None if too_many else unscored]
     if lift.verdict == "no_detectable_change" and (gap := abs(lift.overall_delta or 0)) >= _GAP:
         notes.append(Text("skills.caveat_few", points=gap))
+    if _called_no_tool(results):
+        notes.append(Text("skills.no_tool_called"))
     model = results.with_skill.agent.get("model")
     spec = settings.agent.spec
     found = Assessment(

@@ -202,7 +202,7 @@ def test_limits(project, model):
         (["zzz"], "The nearest names are: "),
         (["skills"], "has no SKILL.md"),
         (["rival"], "add --draft"),
-        (["rival", "--draft", "--dry-run"], "has no tests"),
+        (["rival", "--dry-run"], "has no tests"),
         (["helpful", "--agent", "codex", "--agent", "openai:m"], "one --agent"),
         ([], "skills test SKILL"),
         (["helpful", "--agent", "command:touch ran"], "only ever run confined"),
@@ -274,3 +274,22 @@ def test_a_gap_on_few_trials_is_explained_and_each_trial_names_its_side(project,
     done = project.run("skills", "test", "helpful", "--repeats", 1, "-v")
     assert "too few trials" in done.json["notes"][-1]
     assert "passed  hard (with)" in done.err and "failed  hard (without)" in done.err
+
+
+def test_a_dry_run_of_drafts_gives_their_calls(project, model):
+    done = project.run("skills", "test", "rival", "--draft", "--dry-run", "--repeats", 1)
+    assert (done.code, done.json["calls"]) == (0, 19)
+
+
+def test_one_trial_a_side_is_not_called_no_difference(project, model):
+    cases = [{"id": "hard", "input": "ASK ONE hard", "expected": "RIGHT"}]
+    write_skill(project.path / "skills/one", "For ONE.", "RULE: the code is RIGHT.", cases=cases)
+    done = project.run("skills", "test", "one", "--repeats", 1, "--fail-on-regression")
+    assert (done.json["verdict"], done.code) == ("not_measured", 3)
+    assert "called no tool" not in done.err
+
+
+def test_an_agent_that_calls_no_tool_is_pointed_to_its_instructions(project, model):
+    cases = [{"id": "hard", "input": "ASK UNLISTED hard", "expected": "RIGHT"}]
+    write_skill(project.path / "skills/one", "For ONE.", cases=cases)
+    assert "called no tool" in project.run("skills", "test", "one", "--repeats", 1).err
