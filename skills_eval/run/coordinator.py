@@ -154,8 +154,8 @@ class Coordinator:
         if self.journal and ticket.trial.purpose in _JOURNALLED:
             self.journal.add(ticket.result)
         if ticket.trial.purpose == "score":
-            name = ticket.trial.variant.name
-            self._listener.finished(ticket.result, name * (name != self.worker.job.settings.name))
+            name, own = ticket.trial.variant.name, self.worker.job.settings.name
+            self._listener.finished(ticket.result, "" if name == own else name)
 
 
 def run_together(

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from skills_eval.agents.openclaw.installation import is_gateway_model
 from skills_eval.common.paths import SETTINGS_FILE, SKILL_ROOT
 from skills_eval.common.text import Text, render
 from skills_eval.environments.programs.sandbox import ProgramSandbox
@@ -23,7 +22,7 @@ from skills_eval.inputs.settings.workspace import find_workspace, settings_file
 from skills_eval.model.errors import EvalError, InputError
 from skills_eval.model.task import CommandTask
 from skills_eval.run.schedule import ping
-from skills_eval.run.setup import BARE_MODEL_KINDS, Setup, make_agent, prepare
+from skills_eval.run.setup import Setup, is_bare_model, make_agent, prepare
 from skills_eval.run.snapshot_history import AgentHistory
 from skills_eval.run.sources import read_telemetry
 
@@ -122,8 +121,7 @@ def unseen_files(own: AgentSettings, workspace: Path) -> Text | None:
 
     The setting is left to the user, since the files would go to the model's provider.
     """
-    kind, _, model = own.spec.partition(":")
-    if kind not in BARE_MODEL_KINDS or is_gateway_model(model) or own.workspace is not None:
+    if own.workspace is not None or not is_bare_model(own.spec):
         return None
     if not any(next(workspace.glob(name), None) for name in (*INSTRUCTION_FILES, "skills/*/*.md")):
         return None

@@ -218,8 +218,8 @@ class Evaluation:
             self._note(Text("run.not_stored", path=self._store.root, problem=error.strerror))
             return
         self._note(Text("run.stored", path=report, run_id=run.run_id))
-        ungated = self._setup.options.fail_on_regression and not run.trend_vs_last
-        if ungated and first and file.path.exists():
+        had_no_baseline = self._setup.options.fail_on_regression and not run.trend_vs_last
+        if had_no_baseline and first and file.path.exists():
             self._note(Text("run.became_standard"))
         regressed = self._gate and run.trend_vs_last and run.trend_vs_last.verdict == "regressed"
         unfinished = self._coordinator.stop or not run.complete or run.summary.counts.get("error")

@@ -28,7 +28,7 @@ from skills_eval.run.plan import Plan, make_plan
 from skills_eval.run.trial import Job, Variant
 from skills_eval.run.worker import Worker
 
-BARE_MODEL_KINDS = ("openai", "openai-responses", "anthropic")
+_BARE_MODEL_KINDS = ("openai", "openai-responses", "anthropic")
 
 
 @dataclass
@@ -164,12 +164,17 @@ def _judge_settings(settings: Settings) -> AgentSettings:
     return structs.replace(judge, workspace=None, system="")  # the agent's, not the judge's
 
 
-def check_judge_spec(spec: str) -> None:
-    """Raises InputError unless it names a bare model. An agent could act on what it judges."""
+def is_bare_model(spec: str) -> bool:
+    """Tells whether the spec is of a model's API, and not of an agent behind such an API."""
     from skills_eval.agents.openclaw.installation import is_gateway_model
 
     kind, _, model = spec.partition(":")
-    if kind not in BARE_MODEL_KINDS or not model or is_gateway_model(model):
+    return kind in _BARE_MODEL_KINDS and not is_gateway_model(model)
+
+
+def check_judge_spec(spec: str) -> None:
+    """Raises InputError unless it names a bare model. An agent could act on what it judges."""
+    if not (is_bare_model(spec) and spec.partition(":")[2]):
         raise InputError("--llm-judge needs a model: add --judge openai:MODEL or anthropic:MODEL.")
 
 

@@ -50,9 +50,14 @@ def _breakdown(numbers: Sequence[object]) -> range:
     return range(0)
 
 
+def _clause(before: str, after: str) -> tuple[str, str]:
+    """Returns a number's clause: the part before it, and the part after it."""
+    return _CLAUSE_END.split(before)[-1], _CLAUSE_END.split(after)[0]
+
+
 def _own_words(before: str, after: str) -> tuple[str, str]:
     """Returns the words on each side of a number, up to the clause's end or the next number."""
-    left, right = _CLAUSE_END.split(before)[-1], _CLAUSE_END.split(after)[0]
+    left, right = _clause(before, after)
     if SLOT.search(left):  # up to a preposition, the words belong to the number before
         left = _LINK.split(SLOT.split(left)[-1], maxsplit=1)[-1]
     if SLOT.search(right):
@@ -145,8 +150,7 @@ def _neighbours(before: str, after: str) -> set[str]:
     """Returns the words beside a number and in its clause, as features."""
     left = ["^", *tokens(SLOT.sub("0", before[-24:]).rstrip("$¥€£"))][-2:]
     right = [*tokens(SLOT.sub("0", after[:24])), "$"][0]
-    clause = _CLAUSE_END.split(before)[-1], _CLAUSE_END.split(after)[0]
-    earlier, later = (tokens(SLOT.sub("0", side)) for side in clause)
+    earlier, later = (tokens(SLOT.sub("0", side)) for side in _clause(before, after))
     return {
         *(f"before:{left[-1]}", f"before:{' '.join(left)}", f"after:{right}"),
         *(f"left:{word}" for word in earlier[-6:]),
